@@ -1,0 +1,3 @@
+from imbalance_cli.cli import main
+
+main(prog_name="imbx")

@@ -1,0 +1,76 @@
+"""What a config may say. The same classes validate it and give editors their JSON Schema."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+Count = Annotated[int, Meta(ge=1, le=1000)]
+Folds = Annotated[int, Meta(ge=2, le=1000)]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class ReadOptions(Section, frozen=True):
+    """How to read a file, where the guess is wrong or the file is ambiguous."""
+
+    skip: Annotated[int, Meta(ge=0)] | None = None
+    header: bool | None = None
+    separator: str | None = None
+
+
+class DatasetSpec(Section, frozen=True):
+    """A bundled dataset (no path), or files of your own.
+
+    A column is given by its name, or by its position counted from 1.
+    """
+
+    name: str = ""
+    path: tuple[str, ...] = ()
+    target: str | None = None
+    positive: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    read: ReadOptions = ReadOptions()
+
+
+class MethodSpec(Section, frozen=True):
+    """`[strategy+]classifier`, with fixed `params` and the grids to `tune`."""
+
+    method: str
+    name: str = ""
+    params: dict[str, Any] = {}
+    tune: dict[str, Any] = {}
+
+
+class CV(Section, frozen=True):
+    """How rows are split, for testing and, inside each training part, for tuning."""
+
+    scheme: Literal["stratified", "viola2019", "group", "time"] = "stratified"
+    folds: Folds = 5
+    repeats: Count = 1
+    inner_folds: Folds = 5
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    column: str | None = None
+
+
+class PCA(Section, frozen=True):
+    """Keep this many principal components."""
+
+    pca: Annotated[int, Meta(ge=1)]
+
+
+Step = Literal["standard", "minmax", "unit-norm", "none"] | PCA
+
+
+class Config(Section, frozen=True):
+    """An experiment: every method on every dataset. The first metric is the one tuned for."""
+
+    datasets: Annotated[tuple[DatasetSpec, ...], Meta(min_length=1)]
+    methods: Annotated[tuple[MethodSpec, ...], Meta(min_length=1)]
+    metrics: Annotated[tuple[str, ...], Meta(min_length=1)] = ("f1",)
+    name: str = ""
+    preprocess: tuple[Step, ...] = ("standard",)
+    cv: CV = CV()
+    time_limit: Annotated[float, Meta(gt=0)] | None = None

@@ -1,0 +1,17 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad usage, config or data. The message gives the file, the place and the remedy."""
+
+
+def suggest(typed: str, valid: Iterable[str]) -> str:
+    """The remedy for an unknown name: the nearest valid one, or else the list of them."""
+    names = {name.casefold(): name for name in valid}
+    if close := get_close_matches(typed.casefold(), names, n=1):
+        return f"did you mean {names[close[0]]!r}?"
+    shown = ", ".join(list(names.values())[:25])
+    return f"choose from {shown}{', …' if len(names) > 25 else ''}"
