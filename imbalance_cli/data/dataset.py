@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from imbalance_cli.arrays import Bools, Floats
+from imbalance_cli.config.schema import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,19 @@ class Column:
 
     name: str
     kind: Literal["number", "boolean", "date", "category"] = "number"
-    levels: tuple[str, ...] = ()  # of a category, sorted
+    levels: tuple[str, ...] = ()  # of a category, sorted; of a boolean, the texts of 0 and 1
+    decimal: str | None = None  # of a number: "." or ",", where the file showed it
+    dates: str | None = None  # of a date: "day-first" or "month-first", where the file showed it
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a saved model remembers of its training file, to read new files alike."""
+
+    names: tuple[str, ...] = ()  # of all the file's columns
+    target: int = -1  # a position in `names`
+    named: bool = True  # False if the file had no header
+    read: ReadOptions = field(default_factory=ReadOptions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,3 +40,4 @@ class Dataset:
     split_by: Floats | None = None  # each row's group or time, from `cv.column`
     left_out: dict[str, str] = field(default_factory=dict)  # column → why
     notices: tuple[str, ...] = ()
+    layout: Layout = Layout()

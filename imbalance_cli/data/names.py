@@ -1,0 +1,58 @@
+"""Finding the columns and labels that a user typed."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+
+from imbalance_cli.errors import InputError, suggest
+
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?")
+
+
+def tidy(text: str) -> str:
+    """`text` without stray spaces, and with its accents encoded one way."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def loose(text: str) -> str:
+    """What is left of `text` when case, spaces and the spelling of numbers are ignored."""
+    text = tidy(text).casefold().replace("−", "-")
+    if not _NUMBER.fullmatch(text) or re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        return text
+    whole, _, fraction = f"{Decimal(text.replace(',', '.')):zf}".partition(".")
+    return f"{whole}.{fraction.rstrip('0')}".rstrip(".")
+
+
+def key(text: str) -> str:
+    """Equal for the spellings of one value. Codes such as 010 and 10 stay apart."""
+    return tidy(text).casefold() if re.match(r"\s*0\d", text) else loose(text)
+
+
+def matches(typed: str, texts: Sequence[str]) -> list[int]:
+    """The positions of `typed` in `texts`: as typed or, failing that, loosely."""
+    for spelling in (str, key, loose):
+        wanted = spelling(typed)
+        if found := [i for i, text in enumerate(texts) if spelling(text) == wanted]:
+            return found
+    return []
+
+
+def find_column(typed: str, names: Sequence[str], where: str) -> int:
+    """The position of a column given by its name, or by its number counted from 1."""
+    found = matches(typed, names)
+    if len(found) > 1:
+        places = " and ".join(str(i + 1) for i in found[:2])
+        raise InputError(f"{where}: columns {places} are both named {typed!r}; rename one")
+    if found:
+        return found[0]
+    if not re.fullmatch(r"\d{1,9}", typed):
+        raise InputError(f"{where}: no column {typed!r}; {suggest(typed, names)}")
+    if not 1 <= int(typed) <= len(names):
+        raise InputError(f"{where}: no column {typed}; count from 1 to {len(names)}")
+    return int(typed) - 1
+
+
+def listing(texts: Sequence[str], most: int = 8) -> str:
+    shown = ", ".join(repr(text[:40]) for text in texts[:most])
+    return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
