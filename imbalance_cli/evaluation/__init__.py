@@ -1,0 +1,1 @@
+"""Nested cross-validation of one split, as pure functions with no I/O."""

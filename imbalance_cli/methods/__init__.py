@@ -1,0 +1,1 @@
+"""Classifiers and the strategies that stand before them. `catalogue` lists them all."""

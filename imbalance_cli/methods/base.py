@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass, field
+from typing import Annotated, Any, NamedTuple
 
-import numpy as np
+from msgspec import Meta
 
 from imbalance_cli.arrays import Bools, Floats
-from imbalance_cli.geometry.space import Queries, Rows
+from imbalance_cli.geometry.space import Queries
+from imbalance_cli.metrics import F1, Metric
 
 Params = dict[str, Any]
+
+Positive = Annotated[float, Meta(gt=0, le=1e100)]
+Share = Annotated[float, Meta(gt=0, le=1)]
+Count = Annotated[int, Meta(ge=1, le=2**31 - 1)]
+TENTHS = tuple(step / 10 for step in range(1, 11))
 
 
 @dataclass(eq=False)
@@ -23,17 +28,10 @@ class Training:
     X: Floats
     y: Bools
     seed: int = 0
-    generated: int = 0  # how many of the last rows a sampler made
-    source: Training | None = None  # the rows before sampling, if all of them are still here
-
-    @cached_property
-    def classes(self) -> tuple[Rows, Rows, Rows]:
-        """The negatives, the real positives and the generated positives."""
-        made = np.arange(len(self.y)) >= len(self.y) - self.generated
-        generated = Rows(self.X[self.y & made] if self.generated else self.X[:0])
-        if self.source and self.y[made].all():
-            return *self.source.classes[:2], generated  # and so, their searches
-        return Rows(self.X[~self.y]), Rows(self.X[self.y & ~made]), generated
+    metric: Metric = F1  # the one tuned for
+    generated: Bools | None = None  # the rows that a sampler made
+    source: Training | None = None  # the rows before sampling, if only positives were added
+    memo: dict[Any, Any] = field(default_factory=dict, repr=False)
 
 
 class Prediction(NamedTuple):
@@ -60,11 +58,15 @@ class Parameter:
 
 
 class Classifier(ABC):
-    summary: ClassVar[str]
+    summary: str
     parameters: Mapping[str, Parameter] = {}
     takes_weights = False  # it reads `weights`, (positive, negative), from each point
+    shares_weights = False  # one `fit` serves many of them
     needs_cut = False  # its scores have no natural cut, so `threshold+` is implied
+    gives_scores = True
     quick = False  # it can neither hang nor crash, so it may run in the main process
+    thread_safe = True
+    fingerprint = ""  # of whatever code it runs from outside this package
 
     @abstractmethod
     def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:

@@ -1,0 +1,142 @@
+"""Exact nearest neighbours: `Rows(X).nearest(Queries(Q), k)`."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from imbalance_cli.arrays import Floats, Ints
+from imbalance_cli.geometry.scan import GROUP, pack, scan
+from imbalance_cli.geometry.tile import PANEL
+from imbalance_cli.geometry.tree import Tree, build_tree
+from imbalance_cli.threads import thread_map
+
+Distance = Literal["euclidean", "manhattan", "cosine"]
+
+TIE = 1e-9  # distances this close, relatively, are equal
+_LEAF = 128
+_QUERIES_FOR_A_TREE = 768  # fewer do not repay the building of one
+_PAIRS_PER_THREAD = 4_000_000
+_HUB_NEIGHBOURS = 10
+
+
+class Neighbours(NamedTuple):
+    distances: Floats  # (queries, k), ascending; infinite where there are fewer than k rows
+    rows: Ints  # (queries, k); -1 where there are fewer
+    ties: Ints  # rows left out though tied with the k-th
+    inside: Ints  # rows left out because they are nearer than `beyond`
+
+
+class Queries:
+    """Rows to classify. They remember their searches, so that one serves every method.
+
+    `depth` is the largest k that will be asked for, where that is known.
+    """
+
+    def __init__(self, X: Floats, depth: int = 1) -> None:
+        self.X = np.require(X, np.float64, ["C", "W"])
+        self.depth = depth
+        self.found: WeakKeyDictionary[Rows, Neighbours] = WeakKeyDictionary()
+
+    @cached_property
+    def by_locality(self) -> Ints:
+        return build_tree(self.X, _depth(len(self.X), GROUP // 4), GROUP // 8).order
+
+    @cached_property
+    def directions(self) -> Queries:
+        return Queries(_directions(self.X))
+
+
+class Rows:
+    """Rows to search among. The distances to a row are divided by the root of its `spread`."""
+
+    def __init__(
+        self, X: Floats, distance: Distance = "euclidean", spread: Floats | None = None
+    ) -> None:
+        self.X = np.require(_directions(X) if distance == "cosine" else X, np.float64, ["C", "W"])
+        self.distance = distance
+        self._power = 2 if distance == "euclidean" else 1  # from a distance to the scan's gap
+        self._weights = np.ones(len(X)) if spread is None else spread ** (-self._power / 2)
+        if distance == "cosine":
+            self._weights /= 2  # 1 − cos is half the squared distance between directions
+        self._indexes: dict[int, tuple[Tree, Any, Floats, float]] = {}
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def nearest(self, queries: Queries, k: int) -> Neighbours:
+        known = queries.found.get(self)
+        if known is None or known.rows.shape[1] < k:
+            depth = max(k, min(queries.depth, len(self)))
+            known = self.nearest_beyond(queries, depth, np.zeros(len(queries.X)))
+            queries.found[self] = known
+        if known.rows.shape[1] == k:
+            return known
+        kth, rest = known.distances[:, k - 1 : k], known.distances[:, k:]
+        tied = (rest <= kth * (1 + TIE)) & (rest < np.inf)
+        ties = tied.sum(axis=1) + known.ties * tied[:, -1]
+        return Neighbours(known.distances[:, :k].copy(), known.rows[:, :k], ties, known.inside)
+
+    def nearest_beyond(self, queries: Queries, k: int, beyond: Floats) -> Neighbours:
+        """The k nearest rows that are at least `beyond` away from each query."""
+        queries = queries.directions if self.distance == "cosine" else queries
+        count = len(queries.X)
+        found = Neighbours(
+            np.full((count, k), np.inf), np.full((count, k), -1), *np.zeros((2, count), np.int64)
+        )
+        if not count or not len(self):
+            return found
+        if queries.X.shape[1] != self.X.shape[1]:
+            raise ValueError(f"{queries.X.shape[1]} features, where {self.X.shape[1]} are needed")
+
+        depth = _depth(len(self), _LEAF) if count >= _QUERIES_FOR_A_TREE else 0
+        order = queries.by_locality if depth else np.arange(count)
+        among = self.X, self._weights, *self._index(depth), self.distance == "manhattan"
+        tie, floors = (1 + TIE) ** self._power, beyond**self._power
+        size = GROUP * max(16, _PAIRS_PER_THREAD // (GROUP * len(self)))
+        parts = [order[start : start + size] for start in range(0, count, size)]
+        thread_map(lambda part: scan(*among, tie, queries.X, part, floors, *found), parts)
+        if self._power == 2:
+            np.sqrt(found.distances, out=found.distances)
+        return found
+
+    def _index(self, depth: int) -> tuple[Tree, Any, Floats, float]:
+        if depth not in self._indexes:
+            tree = build_tree(self.X, depth, PANEL)
+            centre = self.X[tree.order[:: 1 + len(self) // 64]].mean(axis=0)
+            scale = 1 / (float((tree.high[0] - tree.low[0]).max()) or 1.0)
+            panels = np.empty((-(-len(self) // PANEL), self.X.shape[1] + 2, PANEL), np.float32)
+            pack(self.X, tree.order, centre, scale, self.distance == "manhattan", panels)
+            factors = np.ones(len(panels) * PANEL)
+            factors[: len(self)] = 1 / self._weights[tree.order]
+            panels[:, -1] = factors.reshape(-1, PANEL)
+            self._indexes[depth] = tree, panels, centre, scale
+        return self._indexes[depth]
+
+
+def spread(X: Floats, distance: Distance = "euclidean") -> Floats:
+    """Each row's mean distance to its 10 nearest others, above 0: NICDM's hubness reduction.
+
+    NICDM also divides by the query's own spread, which changes no order, ratio or vote.
+    """
+    others = min(_HUB_NEIGHBOURS, len(X) - 1)
+    means = Rows(X, distance).nearest(Queries(X), others + 1).distances[:, 1:].mean(axis=1)
+    return np.maximum(means, means[means > 0].min()) if means.any() else np.ones(len(X))
+
+
+def project(X: Floats, matrix: Floats) -> Floats:
+    """`X @ matrix`, without BLAS, whose rounding can tell identical rows apart."""
+    return np.einsum("ij,jk->ik", X, np.ascontiguousarray(matrix))
+
+
+def _depth(rows: int, leaf: int) -> int:
+    return max(0, (rows // leaf).bit_length() - 1)
+
+
+def _directions(X: Floats) -> Floats:
+    """Unit vectors. A zero row gets an axis of its own, at a right angle to every other row."""
+    lengths = np.linalg.norm(X, axis=1, keepdims=True)
+    return np.hstack([X / np.where(lengths > 0, lengths, 1), lengths == 0])

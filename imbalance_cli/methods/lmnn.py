@@ -1,0 +1,186 @@
+"""LMNN (Weinberger and Saul, 2009): k-NN after a linear map that keeps the other class away."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from imbalance_cli.arrays import Bools, Floats, Ints
+from imbalance_cli.geometry.scan import pack
+from imbalance_cli.geometry.space import Queries, Rows, project
+from imbalance_cli.geometry.tile import PANEL, TILE, candidates, lowest_bit
+from imbalance_cli.methods.base import (
+    TENTHS,
+    Classifier,
+    Count,
+    Model,
+    Parameter,
+    Params,
+    Prediction,
+    Share,
+    Training,
+)
+from imbalance_cli.methods.neighbours import KNN, K
+
+_WARM_SHARE = 0.3  # of `max_iter`, for a μ that starts from the map of the one before
+_compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+
+
+@dataclass
+class LMNNModel(Model):
+    maps: list[Floats]
+    voters: list[Model]
+
+    def predict(self, queries: Queries) -> Prediction:
+        pairs = zip(self.maps, self.voters, strict=True)
+        found = [voter.predict(Queries(project(queries.X, L.T))) for L, voter in pairs]
+        return Prediction(*map(np.vstack, zip(*found, strict=True)))
+
+
+class LMNN(Classifier):
+    summary = "k-NN after a learned linear map"
+
+    def __init__(self) -> None:
+        self.parameters = {
+            **KNN.parameters,
+            "k": replace(K, shared=False),
+            "mu": Parameter(0.5, Share, TENTHS, shared=True),
+            "max_iter": Parameter(50, Count),
+        }
+
+    def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
+        from scipy.optimize import minimize
+
+        loss = Loss(training.X, training.y, points[0]["k"])
+        L, steps, maps = loss.start(), points[0]["max_iter"], {}
+        for mu in sorted({point["mu"] for point in points}):
+            options = {"maxiter": max(1, int(steps * _WARM_SHARE)) if maps else steps}
+            L = minimize(loss, L, args=(mu,), jac=True, method="L-BFGS-B", options=options).x
+            maps[mu] = loss.scale * L.reshape(-1, training.X.shape[1])
+        chosen = [maps[point["mu"]] for point in points]
+        mapped = [Training(project(training.X, L.T), training.y) for L in chosen]
+        return LMNNModel(chosen, [KNN.fit(rows, points[:1], notes) for rows in mapped])
+
+
+class Loss:
+    """(1−μ)·Σ dᵢⱼ + μ·Σ max(0, 1 + dᵢⱼ − dᵢₗ)², for targets j and rows l of the other class.
+
+    The rows are scaled so that, under the identity, the mean target distance is 1.
+    """
+
+    def __init__(self, X: Floats, y: Bools, k: int) -> None:
+        self.positives, self.negatives = np.flatnonzero(y), np.flatnonzero(~y)
+        self.targets = np.full((len(y), k), -1)
+        distances = []
+        for members in (self.positives, self.negatives):
+            found = Rows(X[members]).nearest(Queries(X[members]), k + 1)
+            # The first is the row itself, or a twin, which comes to the same.
+            rows = found.rows[:, 1:]
+            self.targets[members] = np.where(rows >= 0, members[rows], -1)
+            distances.append(found.distances[:, 1:][rows >= 0])
+        squares = np.concatenate(distances) ** 2
+        self.scale = float(squares.mean() ** -0.5) if squares.any() else 1.0
+        self.X = np.ascontiguousarray((X - X.mean(axis=0)) * self.scale)
+
+    def start(self) -> Floats:
+        return np.eye(self.X.shape[1]).ravel()
+
+    def __call__(self, flat: Floats, mu: float) -> tuple[float, Floats]:
+        """The loss of the flattened map, and its gradient."""
+        d = self.X.shape[1]
+        Z = self.X @ flat.reshape(d, d).T
+        margins, reach = _margins(Z, self.targets)
+        # Negatives of like reach share a panel, so that the panel's farthest is a tight bound.
+        negatives = self.negatives[np.argsort(reach[self.negatives])]
+        tiles = np.empty((-(-len(self.positives) // TILE), d + 2, TILE), np.float32)
+        panels = np.ones((-(-len(negatives) // PANEL), d + 2, PANEL), np.float32)
+        pack(Z, self.positives, np.zeros(d), -1.0, False, tiles)
+        pack(Z, negatives, np.zeros(d), 1.0, False, panels)
+        slopes, forces = np.full(margins.shape, 1 - mu), np.zeros_like(Z)
+        push = _push(
+            Z, self.positives, negatives, tiles, panels, margins, reach, mu, slopes, forces
+        )
+        pull = _pull(Z, self.targets, margins, slopes, forces)
+        return (1 - mu) * pull + mu * push, 2 * (forces.T @ self.X).ravel()
+
+
+@njit(cache=True, inline="always")
+def _squared_distance(Z: Floats, i: int, j: int) -> float:
+    total = 0.0
+    for axis in range(Z.shape[1]):
+        total += (Z[i, axis] - Z[j, axis]) ** 2
+    return total
+
+
+@njit(cache=True, inline="always")
+def _add_force(Z: Floats, i: int, j: int, slope: float, forces: Floats) -> None:
+    for axis in range(Z.shape[1]):
+        forces[i, axis] += slope * (Z[i, axis] - Z[j, axis])
+    for axis in range(Z.shape[1]):
+        forces[j, axis] -= slope * (Z[i, axis] - Z[j, axis])
+
+
+@_compiled
+def _margins(Z: Floats, targets: Ints) -> tuple[Floats, Floats]:
+    """1 + dᵢⱼ for each target (0 where there is none), and each row's largest."""
+    margins, reach = np.zeros(targets.shape), np.zeros(len(Z))
+    for i in range(len(Z)):
+        for t in range(targets.shape[1]):
+            if targets[i, t] >= 0:
+                margins[i, t] = 1 + _squared_distance(Z, i, targets[i, t])
+                reach[i] = max(reach[i], margins[i, t])
+    return margins, reach
+
+
+@_compiled
+def _push(
+    Z: Floats,
+    positives: Ints,
+    negatives: Ints,
+    tiles: Any,
+    panels: Any,
+    margins: Floats,
+    reach: Floats,
+    mu: float,
+    slopes: Floats,
+    forces: Floats,
+) -> float:
+    """Sum the hinges over the impostors, which the search's float32 filter picks out of P × N."""
+    total = 0.0
+    for panel in range(len(panels)):
+        count = min(PANEL, len(negatives) - panel * PANEL)
+        farthest = reach[negatives[panel * PANEL + count - 1]]
+        for tile in range(len(tiles)):
+            members = min(TILE, len(positives) - tile * TILE)
+            for lane in range(members):
+                tiles[tile, -1, lane] = 0.500001 * max(
+                    farthest, reach[positives[tile * TILE + lane]]
+                )
+            masks = candidates(tiles, tile, panels, panel, False)
+            for lane in range(members):
+                i, mask = positives[tile * TILE + lane], masks[lane] & ((1 << count) - 1)
+                while mask:
+                    other = negatives[panel * PANEL + lowest_bit(mask)]
+                    mask &= mask - 1
+                    apart, slope = _squared_distance(Z, i, other), 0.0
+                    for row in (i, other):
+                        for t in range(margins.shape[1]):
+                            hinge = max(0.0, margins[row, t] - apart)
+                            total += hinge * hinge
+                            slopes[row, t] += 2 * mu * hinge
+                            slope -= 2 * mu * hinge
+                    _add_force(Z, i, other, slope, forces)
+    return total
+
+
+@_compiled
+def _pull(Z: Floats, targets: Ints, margins: Floats, slopes: Floats, forces: Floats) -> float:
+    total = 0.0
+    for i in range(len(Z)):
+        for t in range(targets.shape[1]):
+            if targets[i, t] >= 0:
+                total += margins[i, t] - 1
+                _add_force(Z, i, targets[i, t], slopes[i, t], forces)
+    return total

@@ -1,0 +1,157 @@
+"""imbalanced-learn's samplers, kept from failing on the folds that rare classes produce."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta
+
+from imbalance_cli.arrays import Bools, Floats
+from imbalance_cli.methods.base import TENTHS, Count, Parameter, Params, Share, Training
+
+RATIO = Parameter(1.0, Share, TENTHS)
+_SEED = Parameter(None, Annotated[int, Meta(ge=0, lt=2**32)] | None)
+
+
+def own_ratio(y: Bools) -> float:
+    """Rare class ÷ common class."""
+    rare, common = sorted(np.bincount(y, minlength=2))
+    return float(rare / common)
+
+
+class Sampler(ABC):
+    summary: str
+    parameters: Mapping[str, Parameter]
+    thread_safe = True
+    fingerprint = ""  # of whatever code it runs from outside this package
+
+    @abstractmethod
+    def sample(self, training: Training, params: Params, notes: set[str]) -> Training: ...
+
+
+def resampled(training: Training, X: Floats, y: Bools, generated: Bools) -> Training:
+    return replace(training, X=X, y=y, generated=generated, source=None, memo={})
+
+
+class Balancer(Sampler):
+    """A built-in sampler, which brings the classes to `ratio`."""
+
+    def __init__(self, summary: str) -> None:
+        self.summary = summary
+        self.parameters = {"ratio": RATIO, "random_state": _SEED}
+
+    def sample(self, training: Training, params: Params, notes: set[str]) -> Training:
+        if params["ratio"] <= own_ratio(training.y):
+            notes.add("unsampled: ratio is not above the data's own")
+            return training
+        seed = training.seed if params["random_state"] is None else params["random_state"]
+        return self.balance(training, {**params, "random_state": seed}, notes)
+
+    @abstractmethod
+    def balance(self, training: Training, params: Params, notes: set[str]) -> Training: ...
+
+
+class Undersampler(Balancer):
+    def balance(self, training: Training, params: Params, notes: set[str]) -> Training:
+        from imblearn.under_sampling import RandomUnderSampler
+
+        sampler = RandomUnderSampler(
+            sampling_strategy=params["ratio"], random_state=params["random_state"]
+        )
+        X, y = sampler.fit_resample(training.X, training.y)
+        return resampled(training, X, y, np.zeros_like(y))
+
+
+class Oversampler(Balancer):
+    """`name` is the class in imbalanced-learn; `neighbours`, its counts of neighbours."""
+
+    def __init__(self, summary: str, name: str, **neighbours: int) -> None:
+        super().__init__(summary)
+        self.name, self.neighbours = name, list(neighbours)
+        counts = {key: Parameter(count, Count) for key, count in neighbours.items()}
+        self.parameters = {**self.parameters, **counts}
+
+    def balance(self, training: Training, params: Params, notes: set[str]) -> Training:
+        from imblearn import over_sampling
+
+        X, y = training.X, training.y
+        rare, common = sorted(np.bincount(y))
+        rare_label = np.count_nonzero(y) == rare
+        wanted = int(common * params["ratio"] - rare)
+        if rare < 2 and self.neighbours:
+            notes.add("unsampled: fewer than 2 rows of the rare class")
+            return training
+        searches = {}
+        for key in self.neighbours:
+            most = (len(y) if key == "m_neighbors" else rare) - 1
+            if params[key] > most:
+                notes.add(f"{key} lowered to {most}")
+            searches[key] = _remembered(training, (self.name, key), min(params[key], most))
+
+        sampler = getattr(over_sampling, self.name)(random_state=params["random_state"], **searches)
+        # The rows are known to be valid, and checking them takes several times as long as SMOTE.
+        sampler.sampling_strategy_ = {rare_label: wanted} if wanted > 0 else {}
+        try:
+            X, y = sampler._fit_resample(X, y)
+        except (RuntimeError, ValueError):
+            if self.name != "ADASYN":  # which says in this way that it has nothing to make
+                raise
+        if len(y) == len(training.y):
+            notes.add(f"unsampled: {self.name} made no rows")
+            return training
+        sample = resampled(training, X, y, np.arange(len(y)) >= len(training.y))
+        sample.source = training if rare_label else None
+        return sample
+
+
+class CleanedSMOTE(Oversampler):
+    """SMOTE, then a cleaning of both classes, as in `SMOTEENN` and `SMOTETomek`."""
+
+    def __init__(self, summary: str, cleaner: str) -> None:
+        super().__init__(summary, "SMOTE", k_neighbors=5)
+        self.cleaner = cleaner
+
+    def balance(self, training: Training, params: Params, notes: set[str]) -> Training:
+        from imblearn import under_sampling
+
+        sample = super().balance(training, params, notes)
+        if sample.generated is None:
+            return sample
+        cleaner = getattr(under_sampling, self.cleaner)(sampling_strategy="all")
+        X, y = cleaner.fit_resample(sample.X, sample.y)
+        if y.all() or not y.any():
+            notes.add("uncleaned: cleaning would leave one class or none")
+            return sample
+        return resampled(training, X, y, sample.generated[cleaner.sample_indices_])
+
+
+class _RememberedSearch:
+    """scikit-learn's search, whose order among ties decides the sample, run once for all ratios."""
+
+    kneighbors_graph = None  # imbalanced-learn checks that it is there
+
+    def __init__(self, n_neighbors: int) -> None:
+        self.n_neighbors = n_neighbors
+        self.found: dict[tuple[int, int], Any] = {}
+
+    def __sklearn_clone__(self) -> Any:
+        return self
+
+    def fit(self, X: Floats) -> None:
+        self.X = X
+
+    def kneighbors(self, Q: Floats, return_distance: bool) -> Any:
+        from sklearn.neighbors import NearestNeighbors
+
+        key = len(self.X), len(Q)  # within one fold and sampler, these tell the searches apart
+        if key not in self.found:
+            search = NearestNeighbors(n_neighbors=self.n_neighbors).fit(self.X)
+            self.found[key] = search.kneighbors(Q, return_distance=False)
+        del self.X
+        return self.found[key]
+
+
+def _remembered(training: Training, purpose: tuple[str, str], others: int) -> _RememberedSearch:
+    return training.memo.setdefault((*purpose, others), _RememberedSearch(others + 1))

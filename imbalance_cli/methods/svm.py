@@ -1,0 +1,135 @@
+"""Support vector machines, with scikit-learn's parameters and answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta
+
+from imbalance_cli.arrays import Floats
+from imbalance_cli.geometry.space import Queries
+from imbalance_cli.methods import smo
+from imbalance_cli.methods.base import (
+    Classifier,
+    Count,
+    Model,
+    Parameter,
+    Params,
+    Positive,
+    Prediction,
+    Training,
+)
+from imbalance_cli.methods.wrapped import CAPPED, Library
+
+Gamma = Positive | Literal["scale", "auto"]
+Real = Annotated[float, Meta(ge=-1e100, le=1e100)]
+
+_TOL = Parameter(1e-3, Positive)
+_MAX_ITER = Parameter(1_000_000, Count)
+_SCALE = Parameter("scale", Gamma)
+_COEF0 = Parameter(0.0, Real)
+_SOME_C = (0.1, 1.0, 10.0)
+
+
+@dataclass
+class SVMModel(Model):
+    kernel: tuple[int, float, int, float]
+    support_vectors: Floats  # of any of the points
+    coefficients: Floats  # (points, support vectors)
+    intercepts: Floats
+
+    def predict(self, queries: Queries) -> Prediction:
+        features = self.support_vectors.T.copy()
+        sums = smo.decision_values(smo.Kernel(*self.kernel), queries.X, features, self.coefficients)
+        scores = sums + self.intercepts[:, None]
+        return Prediction(scores, scores > 0)
+
+
+class SVM(Classifier):
+    takes_weights = shares_weights = True
+
+    def __init__(self, kind: int, summary: str, C: tuple[float, ...], **kernel: Parameter) -> None:
+        self.kind, self.summary = kind, summary
+        self.parameters = {
+            "C": Parameter(1.0, Positive, C, shared=True),
+            **kernel,
+            "tol": _TOL,
+            "max_iter": _MAX_ITER,
+        }
+
+    def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
+        X, y, shared = np.require(training.X, np.float64, ["C", "W"]), training.y, points[0]
+        gamma = _gamma(shared.get("gamma", 1.0), X)
+        kernel = self.kind, gamma, shared.get("degree", 1), shared.get("coef0", 0.0)
+        gram = smo.gram_of(smo.Kernel(*kernel), X)
+        signs = np.where(y, 1.0, -1.0)
+        a, g = np.zeros(len(y)), signs.copy()
+        coefficients, intercepts = np.empty((len(points), len(y))), np.empty(len(points))
+        costs = [point["C"] * np.array(point.get("weights", (1, 1))) for point in points]
+        for index in sorted(range(len(points)), key=lambda index: costs[index][1]):
+            bounds = np.where(y, costs[index][0], -costs[index][1])
+            _rescale(a, g, signs, bounds)
+            intercepts[index], solved = smo.solve(
+                gram, a, g, bounds, shared["tol"], shared["max_iter"]
+            )
+            coefficients[index] = a
+            if not solved:
+                notes.add(CAPPED)
+        support = coefficients.any(axis=0)
+        return SVMModel(kernel, X[support], coefficients.compress(support, axis=1), intercepts)
+
+
+def _rescale(a: Floats, g: Floats, signs: Floats, bounds: Floats) -> None:
+    """Turn the last solution into a start for new bounds: its best multiple that they allow."""
+    if not a.any():
+        return
+    pull = signs - g  # Ka
+    factor = min(1 / (a / bounds).max(), (a @ signs) / max(a @ pull, 1e-300))
+    a *= factor
+    np.copyto(a, bounds, where=a / bounds > 1 - 1e-12)
+    g[:] = signs - factor * pull
+
+
+def _gamma(gamma: float | str, X: Floats) -> float:
+    if gamma == "scale":
+        return float(1 / (X.shape[1] * X.var())) if X.var() else 1.0
+    return 1 / X.shape[1] if gamma == "auto" else float(gamma)
+
+
+LINEAR = SVM(smo.LINEAR, "SVM with a linear kernel", _SOME_C)
+POLY = SVM(
+    smo.POLY,
+    "SVM with a polynomial kernel",
+    _SOME_C,
+    degree=Parameter(3, Annotated[int, Meta(ge=1, le=20)], (2, 3)),
+    gamma=_SCALE,
+    coef0=_COEF0,
+)
+RBF = SVM(
+    smo.RBF,
+    "SVM with a Gaussian kernel",
+    (*_SOME_C, 100.0),
+    gamma=Parameter("scale", Gamma, (0.01, 0.1, 1.0)),
+)
+# This kernel makes the problem non-convex, so only libsvm's own steps reach libsvm's answer.
+SIGMOID = Library(
+    "sklearn.svm.SVC",
+    "SVM with a sigmoid kernel",
+    {"kernel": "sigmoid"},
+    C=Parameter(1.0, Positive, _SOME_C),
+    gamma=Parameter("scale", Gamma, (0.01, 0.1)),
+    coef0=_COEF0,
+    tol=_TOL,
+    max_iter=_MAX_ITER,
+)
+SVR = Library(
+    "sklearn.svm.SVR",
+    "Support vector regression on labels ±1, cut at 0",
+    {},
+    C=Parameter(1.0, Positive),
+    kernel=Parameter("rbf", Literal["linear", "poly", "rbf", "sigmoid"]),
+    gamma=_SCALE,
+    epsilon=Parameter(0.1, Annotated[float, Meta(ge=0, lt=1)]),
+    max_iter=_MAX_ITER,
+)

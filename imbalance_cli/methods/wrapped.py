@@ -1,0 +1,98 @@
+"""Classifiers that follow scikit-learn's interface: the library's own, and the user's."""
+
+import inspect
+import pkgutil
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from imbalance_cli.geometry.space import Queries
+from imbalance_cli.methods.base import (
+    Classifier,
+    Count,
+    Model,
+    Parameter,
+    Params,
+    Positive,
+    Prediction,
+    Training,
+)
+
+CAPPED = "solver stopped at its iteration cap"
+
+
+@dataclass
+class EstimatorModel(Model):
+    estimator: Any
+    regresses: bool = False
+
+    def predict(self, queries: Queries) -> Prediction:
+        def ask(method: str) -> Any:
+            # A copy, since other methods share these rows and the estimator may write to them.
+            return np.asarray(getattr(self.estimator, method)(queries.X.copy()), float)
+
+        predicted = ask("predict").ravel()
+        if hasattr(self.estimator, "decision_function"):
+            scores = ask("decision_function").ravel()
+        elif hasattr(self.estimator, "predict_proba"):
+            scores = ask("predict_proba")[:, 1]
+        else:
+            scores = predicted
+        if not len(predicted) == len(scores) == len(queries.X):
+            raise ValueError(f"{len(predicted)} predictions for {len(queries.X)} rows")
+        if not (self.regresses or np.isin(predicted, (0, 1)).all()):
+            raise ValueError("predict must return the labels it was given, 0 and 1")
+        return Prediction(np.clip(scores, -1e300, 1e300)[None], (predicted > 0)[None])
+
+
+class Wrapped(Classifier):
+    """It is fitted on labels 0 and 1, or −1 and 1 if it is a regressor."""
+
+    @abstractmethod
+    def make(self, params: Params, seed: int) -> Any:
+        """A new estimator."""
+
+    def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
+        from sklearn.base import RegressorMixin
+
+        (params,) = (dict(point) for point in points)
+        weights = params.pop("weights", None)
+        estimator, y = self.make(params, training.seed), training.y
+        regresses = isinstance(estimator, RegressorMixin)
+        arguments = {}
+        if weights and "class_weight" in inspect.signature(type(estimator)).parameters:
+            estimator.set_params(class_weight={1: weights[0], 0: weights[1]})
+        elif weights:
+            arguments["sample_weight"] = np.where(y, *weights)
+        estimator.fit(training.X.copy(), np.where(y, 1, -1 if regresses else 0), **arguments)
+        cap, steps = getattr(estimator, "max_iter", None), getattr(estimator, "n_iter_", None)
+        if hasattr(estimator, "tol") and cap and steps is not None and np.max(steps) >= cap > 0:
+            notes.add(CAPPED)
+        return EstimatorModel(estimator, regresses)
+
+
+class Library(Wrapped):
+    """A built-in method that is one of scikit-learn's estimators, imported when it is fitted."""
+
+    takes_weights = True
+
+    def __init__(self, path: str, summary: str, fixed: Params, **parameters: Parameter) -> None:
+        self.path, self.summary, self.fixed, self.parameters = path, summary, fixed, parameters
+
+    def make(self, params: Params, seed: int) -> Any:
+        return pkgutil.resolve_name(self.path)(**self.fixed, **params)
+
+
+LOGISTIC = Library(
+    "sklearn.linear_model.LogisticRegression",
+    "Logistic regression",
+    {},
+    C=Parameter(1.0, Positive),
+    max_iter=Parameter(1000, Count),
+)
+LEAST_SQUARES = Library(
+    "sklearn.linear_model.LinearRegression", "Least squares on labels ±1, cut at 0", {}
+)

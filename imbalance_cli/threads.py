@@ -1,0 +1,47 @@
+"""How many threads a piece of work may use, and a map that keeps to it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_budget: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def cores() -> int:
+    from joblib import cpu_count  # it knows of CPU affinity and containers' quotas
+
+    return int(cpu_count())
+
+
+@contextmanager
+def limited_to(threads: int) -> Iterator[None]:
+    token = _budget.set(threads)
+    try:
+        yield
+    finally:
+        _budget.reset(token)
+
+
+def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`function` of each item, in order. It pays only if the function releases the GIL."""
+    budget = 1 if len(items) < 2 else _budget.get() or cores()
+    if budget == 1:
+        return [function(item) for item in items]
+
+    def run(position: int) -> Result:
+        # Items that are last to start inherit the threads that have nothing left to do.
+        in_last_round = len(items) % budget
+        last = position >= len(items) - in_last_round
+        with limited_to(budget // in_last_round if last else 1):
+            return function(items[position])
+
+    pool = ThreadPoolExecutor(budget)
+    try:
+        return list(pool.map(run, range(len(items))))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

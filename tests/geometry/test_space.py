@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+from imbalance_cli.geometry.space import TIE, Queries, Rows, project, spread
+
+SHAPES = {
+    "normal": lambda rng, size: rng.normal(size=size),
+    "small integers": lambda rng, size: rng.integers(1, 4, size).astype(float),
+    "timestamp": lambda rng, size: rng.normal(size=size) + 1.7e9 * (np.arange(size[1]) == 0),
+    "far clusters": lambda rng, size: (
+        rng.normal(size=size) + 1e7 * rng.integers(2, size=(size[0], 1))
+    ),
+    "heavy tails": lambda rng, size: np.exp(12 * rng.normal(size=size)),
+    "tiny": lambda rng, size: 1e-60 * rng.normal(size=size),
+    "sorted": lambda rng, size: np.sort(rng.normal(size=size), axis=0),
+    "constant": lambda rng, size: np.ones(size),
+}
+SCIPY_NAMES = {"euclidean": "euclidean", "manhattan": "cityblock"}
+
+
+def check(found, distances, k):
+    padded = np.sort(np.hstack([distances, np.full((len(distances), k), np.inf)]), axis=1)
+    np.testing.assert_allclose(found.distances, padded[:, :k], rtol=1e-12)
+    real = found.rows >= 0
+    at_rows = np.take_along_axis(distances, np.maximum(found.rows, 0), axis=1)
+    np.testing.assert_allclose(at_rows[real], found.distances[real], rtol=1e-12)
+    tied = (padded[:, k:] <= padded[:, k - 1 : k] * (1 + TIE)) & np.isfinite(padded[:, k:])
+    return tied.sum(axis=1)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("distance", SCIPY_NAMES)
+@pytest.mark.parametrize(("rows", "queries", "d"), [(2, 7, 1), (70, 50, 33), (1111, 800, 3)])
+def test_neighbours_are_exact(shape, distance, rows, queries, d):
+    X = SHAPES[shape](np.random.default_rng(0), (rows + queries, d))
+    found = Rows(X[:rows], distance).nearest(Queries(X[rows:]), 4)
+    ties = check(found, cdist(X[rows:], X[:rows], SCIPY_NAMES[distance]), 4)
+    if shape != "heavy tails":  # its near-ties form chains, which have no one right count
+        np.testing.assert_array_equal(found.ties, ties)
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(1, 600), st.integers(1, 9), st.integers(1, 20))
+def test_a_deeper_search_serves_a_shallower_one(seed, rows, d, k):
+    rng = np.random.default_rng(seed)
+    X, Q = (rng.integers(0, 5, (count, d)) / 10 for count in (rows, rng.choice([5, 800])))
+    among, queries = Rows(X), Queries(Q)
+    among.nearest(queries, k + 3)
+    found = among.nearest(queries, k)
+    np.testing.assert_array_equal(found.ties, check(found, cdist(Q, X), k))
+
+
+def test_rows_inside_a_radius_are_counted_and_passed_over():
+    rng = np.random.default_rng(1)
+    X, Q, radii = rng.normal(size=(900, 4)), rng.normal(size=(800, 4)), 5 * rng.random(800)
+    found = Rows(X).nearest_beyond(Queries(Q), 2, radii)
+    inside = cdist(Q, X) < radii[:, None]
+    np.testing.assert_array_equal(found.inside, inside.sum(axis=1))
+    check(found, np.where(inside, np.inf, cdist(Q, X)), 2)
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "cosine"])
+def test_hubness_reduction(distance):
+    X, Q = np.random.default_rng(2).normal(size=(2, 800, 5))
+    name = SCIPY_NAMES.get(distance, distance)
+    means = np.sort(cdist(X, X, name), axis=1)[:, 1:11].mean(axis=1)
+    found = Rows(X, distance, spread(X, distance)).nearest(Queries(Q), 3)
+    expected = np.sort(cdist(Q, X, name) / np.sqrt(means), axis=1)[:, :3]
+    np.testing.assert_allclose(found.distances, expected, rtol=1e-8)
+
+
+def test_identical_rows_stay_at_distance_zero_after_a_projection():
+    rng = np.random.default_rng(3)
+    X, matrix = rng.normal(size=(301, 37)), rng.normal(size=(37, 11))
+    found = Rows(project(X, matrix)).nearest(Queries(project(X[7:20], matrix)), 1)
+    assert not found.distances.any()
