@@ -48,7 +48,6 @@ def read(name: str, *paths: Path, separator: str = ",") -> pd.DataFrame:
         sep=separator,
         names=COLUMNS[name].split(),
         skipinitialspace=True,
-        float_precision="round_trip",
     )
 
 

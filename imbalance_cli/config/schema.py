@@ -18,6 +18,11 @@ class ReadOptions(Section, frozen=True):
     skip: Annotated[int, Meta(ge=0)] | None = None
     header: bool | None = None
     separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    missing: tuple[str, ...] = ()
+    encoding: str | None = None
+    sheet: str | None = None
 
 
 class DatasetSpec(Section, frozen=True):
@@ -32,6 +37,7 @@ class DatasetSpec(Section, frozen=True):
     positive: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
     read: ReadOptions = ReadOptions()
 
 

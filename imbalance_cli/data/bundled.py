@@ -49,8 +49,8 @@ def load_bundled(spec: DatasetSpec, cv: CV) -> list[Dataset]:
         split_by = X[:, position].copy()
     if not (kept := [i for i in range(X.shape[1]) if i not in unused]):
         raise InputError(f"{where}: no feature is left; shorten `drop:`")
-    X, columns = X.take(kept, axis=1), tuple(Column(names[i], decimal=".") for i in kept)
-    layout = Layout(names, target=len(names) - 1)
+    X, columns = X.take(kept, axis=1), tuple(Column(names[i]) for i in kept)
+    layout = Layout(names, target=len(names) - 1, decimal=".")
     return [
         Dataset(name, X, y, columns, entry.target, positive, negative, split_by, layout=layout)
         for name, y, positive, negative, _ in labels.tasks(

@@ -13,8 +13,8 @@ class Column:
 
     name: str
     kind: Literal["number", "boolean", "date", "category"] = "number"
-    levels: tuple[str, ...] = ()  # of a category, sorted; of a boolean, the texts of 0 and 1
-    decimal: str | None = None  # of a number: "." or ",", where the file showed it
+    levels: tuple[str, ...] = ()  # of a category, sorted
+    unit: str = ""  # of a number, such as "%" or "kg"
     dates: str | None = None  # of a date: "day-first" or "month-first", where the file showed it
 
 
@@ -25,6 +25,7 @@ class Layout:
     names: tuple[str, ...] = ()  # of all the file's columns
     target: int = -1  # a position in `names`
     named: bool = True  # False if the file had no header
+    decimal: str | None = None  # "." or ",", where the file showed it
     read: ReadOptions = field(default_factory=ReadOptions)
 
 
@@ -41,3 +42,4 @@ class Dataset:
     left_out: dict[str, str] = field(default_factory=dict)  # column → why
     notices: tuple[str, ...] = ()
     layout: Layout = Layout()
+    repeated_ids: tuple[str, ...] = ()  # left-out columns that could be `cv.column`, finest first

@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
 from imbalance_cli.errors import InputError, suggest
 
+_INVISIBLE = re.compile("[\0\u200b\ufeff]")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?")
 
 
 def tidy(text: str) -> str:
     """`text` without stray spaces, and with its accents encoded one way."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def loose(text: str) -> str:
@@ -29,9 +31,14 @@ def key(text: str) -> str:
     return tidy(text).casefold() if re.match(r"\s*0\d", text) else loose(text)
 
 
+def bare(name: str) -> str:
+    """Equal for claim_id, Claim ID and claimId."""
+    return re.sub(r"[ _]", "", key(name))
+
+
 def matches(typed: str, texts: Sequence[str]) -> list[int]:
     """The positions of `typed` in `texts`: as typed or, failing that, loosely."""
-    for spelling in (str, key, loose):
+    for spelling in (str, key, loose, bare):
         wanted = spelling(typed)
         if found := [i for i, text in enumerate(texts) if spelling(text) == wanted]:
             return found
@@ -56,3 +63,13 @@ def find_column(typed: str, names: Sequence[str], where: str) -> int:
 def listing(texts: Sequence[str], most: int = 8) -> str:
     shown = ", ".join(repr(text[:40]) for text in texts[:most])
     return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """`names`, with "x (2)" for the second "x"."""
+    seen: Counter[str] = Counter()
+    unique = []
+    for name in names:
+        seen[name] += 1
+        unique.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return unique

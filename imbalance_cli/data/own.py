@@ -1,0 +1,153 @@
+"""The user's own files as datasets: which column is the target, and which are features."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from imbalance_cli.arrays import Floats
+from imbalance_cli.config.schema import CV, DatasetSpec
+from imbalance_cli.data.cells import Cells, text_of
+from imbalance_cli.data.columns import Kind, kind_of, learn
+from imbalance_cli.data.dataset import Column, Dataset, Layout
+from imbalance_cli.data.formats import read_whole
+from imbalance_cli.data.ids import Unusable
+from imbalance_cli.data.labels import Labels
+from imbalance_cli.data.names import find_column, listing, numbered
+from imbalance_cli.data.table import Header, Request, Table, stack
+from imbalance_cli.errors import InputError
+
+
+class Roles:
+    """The positions of the columns that a config names."""
+
+    def __init__(self, header: Header, spec: DatasetSpec, cv: CV) -> None:
+        def find(*typed: str) -> set[int]:
+            return {find_column(each, header.names, header.where) for each in typed}
+
+        target = header.names[header.target] if spec.target is None else spec.target
+        (self.target,) = find(target)
+        find(header.names[self.target])  # refuses a name that stands twice
+        self.split = None if cv.column is None else find(cv.column).pop()
+        self.dropped = find(*spec.drop)
+        self.kinds: dict[int, Kind] = dict.fromkeys(find(*spec.numeric), "number")
+        self.kinds |= dict.fromkeys(find(*spec.categorical), "category")
+        self.as_text = {self.target, *find(*spec.categorical)}
+        if self.split is not None and cv.scheme != "time":
+            self.as_text.add(self.split)
+        if self.target == self.split or self.target in self.dropped:
+            raise InputError(
+                f"{header.where}: {header.names[self.target]!r} is the target, so it cannot be "
+                "under `drop:` or `cv.column`; set `target:` if the target is another column"
+            )
+
+
+def load_own(spec: DatasetSpec, base: Path, cv: CV) -> list[Dataset]:
+    paths = [base / Path(path).expanduser() for path in spec.path]
+    expected = [] if spec.target is None else [spec.target]
+    request = Request(spec.read, expected, lambda header: Roles(header, spec, cv).as_text)
+    table = read_whole(paths, request)
+    header, roles = table.header, Roles(table.header, spec, cv)
+    table, labels, notices = _labelled(table, roles.target, spec, str(paths[0]))
+    tasks = labels.tasks(spec.name or stem(paths[0]), spec.positive)
+    notices = [*header.notices, *notices]
+    for path in paths:  # notices are recorded with the results, which hold no local paths
+        notices = [notice.replace(str(path), path.name) for notice in notices]
+    cells = [
+        Cells(name, values, table.place, header.decimal, spec.read.missing)
+        for name, values in zip(numbered(header.names), table.columns, strict=True)
+    ]
+    split_by = None if roles.split is None else _split_by(cells[roles.split], spec, cv)
+    features, unusable = _features(cells, header, roles, spec)
+    left_out = {name: why.reason for name, why in unusable.items()}
+    if not features:
+        raise InputError(
+            f"{paths[0]}: no feature is left (left out: {listing(list(left_out)) or 'none'}); "
+            "check the separator, or keep a column with `numeric:` or `categorical:`"
+        )
+    X = stack(list(features.values()))
+    repeated = [name for name, why in unusable.items() if why.groups]
+    return [
+        Dataset(
+            task.name,
+            X,
+            task.y,
+            tuple(features),
+            header.names[roles.target],
+            task.positive,
+            task.negative,
+            split_by,
+            left_out,
+            (*notices, *task.notices),
+            Layout(header.names, roles.target, header.named, header.decimal, spec.read),
+            tuple(sorted(repeated, key=lambda name: -unusable[name].groups)),
+        )
+        for task in tasks
+    ]
+
+
+def stem(path: Path) -> str:
+    return Path(path.name.removesuffix(".gz")).stem
+
+
+def _labelled(
+    table: Table, target: int, spec: DatasetSpec, file: str
+) -> tuple[Table, Labels, list[str]]:
+    """The rows that have a label, their labels, and what to tell of the others."""
+    notices = []
+    if _ends_with_totals(table):
+        notices.append(f"{table.place(len(table) - 1)} holds totals, and was left out")
+        table = table.take(np.arange(len(table) - 1))
+    name = table.header.names[target]
+    texts, codes = Cells(name, table.columns[target], table.place, None, spec.read.missing).levels()
+    if unlabelled := np.count_nonzero(codes < 0):
+        rows = "1 row" if unlabelled == 1 else f"{unlabelled:,} rows"
+        first = table.place(int(np.argmin(codes)))
+        notices.append(f"left out {rows} without a label (the first: {first})")
+        table, codes = table.take(np.flatnonzero(codes >= 0)), codes[codes >= 0]
+    return table, Labels(texts, codes, f"{file}, column {name!r}"), notices
+
+
+def _ends_with_totals(table: Table) -> bool:
+    for column in table.columns:
+        if text := text_of(column[-1]).strip():
+            totals = re.fullmatch(r"(grand )?(totals?|sum|summe):?", text, re.IGNORECASE)
+            return bool(totals) and column[-1] not in column[:-1]
+    return False
+
+
+def _features(
+    cells: list[Cells], header: Header, roles: Roles, spec: DatasetSpec
+) -> tuple[dict[Column, Floats], dict[str, Unusable]]:
+    features, unusable = {}, {}
+    for i, each in enumerate(cells):
+        if i in (roles.target, roles.split) or i in roles.dropped:
+            continue
+        if i in header.ignored and i not in roles.kinds:
+            unusable[each.name] = Unusable("not among the file's @inputs")
+            continue
+        kind = roles.kinds.get(i) or kind_of(each, nominal=i in header.categorical)
+        learned = learn(each, kind, spec.read.dates, judged=i not in roles.kinds)
+        if isinstance(learned, Unusable):
+            unusable[each.name] = learned
+        else:
+            features[learned[0]] = learned[1]
+    return features, unusable
+
+
+def _split_by(cells: Cells, spec: DatasetSpec, cv: CV) -> Floats:
+    """Each row's group, as a code, or its time, as a number."""
+    kind = kind_of(cells) if cv.scheme == "time" else "category"
+    if cv.scheme == "time" and kind not in ("number", "date"):
+        raise InputError(
+            f"{cells.place(0)}, column {cells.name!r}: {cells.texts[0][:40]!r} is no date or "
+            "number, so it cannot order the rows; write it like 2024-01-31, or change `cv.column`"
+        )
+    learned = learn(cells, kind, spec.read.dates, judged=False)
+    values = np.full(len(cells.values), np.nan) if isinstance(learned, Unusable) else learned[1]
+    if (blank := np.isnan(values)).any():
+        raise InputError(
+            f"{cells.place(int(np.argmax(blank)))}, column {cells.name!r}: the row has no "
+            f"{cv.scheme}, and the split needs it; fill it in, or change `cv.column`"
+        )
+    return values
