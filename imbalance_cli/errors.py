@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad usage, config or data. The message gives the file, the place and the remedy."""
+
+
+class WorkFailed(RuntimeError):
+    """The input was fine, but a method failed on it."""
 
 
 def suggest(typed: str, valid: Iterable[str]) -> str:

@@ -27,6 +27,12 @@ def limited_to(threads: int) -> Iterator[None]:
         _budget.reset(token)
 
 
+def share(position: int, count: int, budget: int) -> int:
+    """The threads for one of `count` items: those of the last round take the ones left idle."""
+    in_last_round = count % budget
+    return budget // in_last_round if count - in_last_round <= position < count else 1
+
+
 def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`function` of each item, in order. It pays only if the function releases the GIL."""
     budget = 1 if len(items) < 2 else _budget.get() or cores()
@@ -34,10 +40,7 @@ def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> lis
         return [function(item) for item in items]
 
     def run(position: int) -> Result:
-        # Items that are last to start inherit the threads that have nothing left to do.
-        in_last_round = len(items) % budget
-        last = position >= len(items) - in_last_round
-        with limited_to(budget // in_last_round if last else 1):
+        with limited_to(share(position, len(items), budget)):
             return function(items[position])
 
     pool = ThreadPoolExecutor(budget)

@@ -8,7 +8,7 @@ import click
 
 from imbalance_cli import __version__
 from imbalance_cli.cli import experiments, models, starting, studies, tables
-from imbalance_cli.errors import InputError
+from imbalance_cli.errors import InputError, WorkFailed
 
 
 class Refusal(click.ClickException):
@@ -23,6 +23,8 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise Refusal(str(error)) from None
+        except WorkFailed as error:
+            raise click.ClickException(str(error)) from None
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:

@@ -1,1 +1,80 @@
-COMMANDS: list = []
+"""`imbx run`, `list` and `schema`."""
+
+import json
+import os
+import signal
+from pathlib import Path
+
+import click
+
+from imbalance_cli.cli.common import CONFIG, JOBS, OUT, notify
+
+
+@click.command()
+@CONFIG
+@OUT
+@JOBS
+@click.option("--fresh", is_flag=True, help="Ignore earlier work.")
+@click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+def run(config: str, out: Path, jobs: int | None, fresh: bool, cluster: str | None) -> None:
+    """Run an experiment and print its table.
+
+    CONFIG is a YAML file, or the name of a bundled config. Finished work is kept as it arrives,
+    so a second run computes only what is new.
+
+    \b
+    Examples:
+      imbx run paper
+      imbx run configs/svm.yaml --jobs 4 --fresh
+    """
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy starts threads that nothing will use
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    from imbalance_cli.config.load import load_config
+    from imbalance_cli.report.tables import render
+    from imbalance_cli.results.summary import summarise
+    from imbalance_cli.runner import run as runner
+    from imbalance_cli.runner.plan import make_plan
+
+    plan = make_plan(load_config(config))
+    for notice in plan.notices:
+        notify(notice)
+    record, folder = runner.run(
+        plan, runner.Options(out, jobs, fresh, cluster, notify, progress=True)
+    )
+    click.echo(render(summarise(record, plan.metrics[0]), "text"), nl=False)
+    noted = sum(bool(fold.counts and fold.notes) for fold in record.folds)
+    notify(f"Wrote {folder}" + (f"; {noted:,} rows of its folds.csv have notes." if noted else "."))
+    for failure in record.failures:
+        notify(failure)
+    if record.failures:
+        raise SystemExit(1)
+
+
+@click.command("list")
+def list_() -> None:
+    """List the bundled datasets and configs, the methods and the metrics.
+
+    \b
+    Example:
+      imbx list
+    """
+    from imbalance_cli.report.inventory import inventory
+
+    click.echo(inventory(), nl=False)
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of configs, with which an editor completes and checks them.
+
+    \b
+    Example:
+      imbx schema > imbx.schema.json
+    """
+    from imbalance_cli.config.json_schema import json_schema
+
+    click.echo(json.dumps(json_schema(), indent=1))
+
+
+COMMANDS = [run, list_, schema]

@@ -35,10 +35,10 @@ class Problem:
         return not np.isnan(self.X).any()
 
     def training(
-        self, rows: Ints, seed: int, closed: bool = True
+        self, rows: Ints, seed: int, never_missing: bool = True
     ) -> tuple[list[Transform], Training]:
-        """Preprocess `rows`. `closed` promises that the rows to come are this problem's own."""
-        complete = closed and self.complete
+        """Preprocess `rows`. `never_missing` promises that the rows to come are as whole as these."""
+        complete = never_missing and self.complete
         fitted, X = fit_transform(
             self.preprocess, self.X.take(rows, axis=0), self.categories, complete
         )
@@ -72,12 +72,11 @@ def batches_by_sample(requests: Sequence[Request]) -> list[list[Batch]]:
             together[repr([point[name] for name in apart])].append(position)
         complete = method.complete(points)
         for members in together.values():
-            sample = method.sampler and method.spelling.split("+")[-2]
             settings = repr(method.sampler_params(complete[members[0]]))
             for start in range(0, len(members), _POINTS_PER_FIT):
                 positions = members[start : start + _POINTS_PER_FIT]
                 batch = Batch(request, method, positions, [complete[i] for i in positions])
-                by_sample[sample, settings].append(batch)
+                by_sample[method.sample_name, settings].append(batch)
     return list(by_sample.values())
 
 

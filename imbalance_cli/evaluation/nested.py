@@ -35,6 +35,11 @@ class Fitted:
     params: Params
     notes: list[str]
 
+    @property
+    def boundary(self) -> float:
+        """The score at which the decision changes."""
+        return self.model.boundary if self.cut is None else self.cut
+
     def predict(self, X: Floats) -> tuple[Floats, Bools]:
         """Each row's score, and whether it is called positive."""
         return _decide(self.model.predict(Queries(transform(self.preprocessing, X))), self.cut)
@@ -52,10 +57,11 @@ def evaluate(problem: Problem, split: Split, methods: Sequence[Method]) -> list[
     ]
 
 
-def fit(problem: Problem, method: Method) -> Fitted:
+def fit(problem: Problem, method: Method, never_missing: bool = False) -> Fitted:
+    """Tune and fit on all rows. `never_missing` promises that no new row will lack a value."""
     rows, seed = np.arange(len(problem.y)), problem.cv.seed
     (choice,) = tune(problem, rows, [method], seed, seed)
-    preprocessing, training = problem.training(rows, seed, closed=False)
+    preprocessing, training = problem.training(rows, seed, never_missing)
     notes: set[str] = set()
     points = method.complete([choice.point])
     model = method.fit(method.sample(training, points[0], notes), points, notes)

@@ -47,9 +47,14 @@ def inner_splits(y: Bools, keys: Floats | None, cv: CV, seed: int) -> Parts:
 
 
 def groups_of_identical_rows(X: Floats) -> Floats:
-    rows = np.ascontiguousarray(np.nan_to_num(X, nan=np.inf) + 0.0)  # −0 + 0 is 0
-    as_bytes = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
-    return np.unique(as_bytes, return_inverse=True)[1].astype(float)
+    """A number for each row, shared by its twins: a hash, as sorting whole rows is slow."""
+    hashes = np.zeros(len(X), np.uint64)
+    for column in X.T:
+        hashes ^= np.where(np.isnan(column), np.nan, column + 0.0).view(np.uint64)  # −0 + 0 is 0
+        for _ in range(2):
+            hashes ^= hashes >> 32
+            hashes *= 0x9E3779B97F4A7C15
+    return np.unique(hashes, return_inverse=True)[1].astype(float)
 
 
 def _workable(scheme: str, y: Bools, keys: Floats | None, most: int, seed: int) -> Iterator[Parts]:

@@ -30,7 +30,8 @@ class Training:
     seed: int = 0
     metric: Metric = F1  # the one tuned for
     generated: Bools | None = None  # the rows that a sampler made
-    source: Training | None = None  # the rows before sampling, if only positives were added
+    # Shortcuts, which are not saved: the rows before sampling, if only positives were added.
+    source: Training | None = field(default=None, repr=False)
     memo: dict[Any, Any] = field(default_factory=dict, repr=False)
 
 
@@ -43,6 +44,11 @@ class Prediction(NamedTuple):
 
 class Model(ABC):
     """A classifier fitted at several grid points. A dataclass: its fields are what is saved."""
+
+    @property
+    def boundary(self) -> float:
+        """The score at which its own decision changes."""
+        return 0.5
 
     @abstractmethod
     def predict(self, queries: Queries) -> Prediction: ...

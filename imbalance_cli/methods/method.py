@@ -1,7 +1,7 @@
 """A method: strategies, a classifier, fixed parameters and a grid."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -38,6 +38,15 @@ class Method:
         return self.threshold or self.exact_gamma
 
     @property
+    def quick(self) -> bool:
+        return self.classifier.quick and not self.sampler
+
+    @property
+    def sample_name(self) -> str | None:
+        """Equal for methods that can share their samples."""
+        return self.spelling.split("+")[-2] if self.sampler else None
+
+    @property
     def thread_safe(self) -> bool:
         return self.classifier.thread_safe and (not self.sampler or self.sampler.thread_safe)
 
@@ -55,6 +64,9 @@ class Method:
             own = own_ratio(y)
             grid["ratio"] = tuple(ratio for ratio in RATIO.grid if ratio > own) or (1.0,)
         return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+    def at_first_point(self) -> "Method":
+        return replace(self, grid={name: values[:1] for name, values in self.grid.items()})
 
     def complete(self, points: Sequence[Params]) -> list[Params]:
         """`points`, each with a value for every parameter."""

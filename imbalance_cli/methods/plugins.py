@@ -8,6 +8,7 @@ import sys
 import types
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,9 @@ import numpy as np
 from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.methods.base import Parameter, Params, Training
 from imbalance_cli.methods.samplers import Sampler, resampled
-from imbalance_cli.methods.wrapped import Wrapped
+from imbalance_cli.methods.wrapped import Wrapped, accepts_weights
 
+OWN_MODULE = "imbx_plugin_"  # keeps a file such as `random.py` from hiding the module of that name
 UNSET = inspect.Parameter.empty  # a default that is left to the class itself
 
 
@@ -70,12 +72,12 @@ def find_plugin(text: str, base: Path) -> Plugin:
         path = base / f"{file}.py"
     try:
         if path.is_file():
-            # A prefix keeps a file such as `random.py` from hiding the module of that name.
-            module = f"imbx_plugin_{path.stem.replace('.', '_')}"
+            module = OWN_MODULE + path.stem.replace(".", "_")
             plugin = Plugin(module, name, tuple(_with_siblings(module, path, set())))
         else:
             plugin = Plugin(file, name)
-        plugin.load()
+        with redirect_stdout(sys.stderr):  # standard output is for results
+            plugin.load()
     except (Exception, SystemExit) as error:
         reason = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         raise InputError(f"cannot load {text}: {reason}") from None
@@ -134,8 +136,7 @@ class OwnClassifier(_Own, Wrapped):
     def __init__(self, plugin: Plugin) -> None:
         super().__init__(plugin, "classifier", ("fit", "predict"))
         cls = plugin.load()
-        fit_arguments = inspect.signature(cls.fit).parameters
-        self.takes_weights = "class_weight" in self.parameters or "sample_weight" in fit_arguments
+        self.takes_weights = accepts_weights(cls)
         self.gives_scores = hasattr(cls, "decision_function") or hasattr(cls, "predict_proba")
 
 

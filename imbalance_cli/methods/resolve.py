@@ -29,7 +29,7 @@ def resolve(
 ) -> Method:
     """`base` is the folder of any plug-in; a `classifier` stands in for the one that is named."""
     *prefixes, last = (part.strip() for part in spec.method.split("+"))
-    threshold = bool(prefixes) and _plain(prefixes[0]) == THRESHOLD
+    threshold = bool(prefixes) and plain_name(prefixes[0]) == THRESHOLD
     prefixes = prefixes[threshold:]
     if len(prefixes) > 1:
         raise InputError("a method is [threshold+][strategy+]classifier; keep one strategy")
@@ -37,7 +37,7 @@ def resolve(
     tuned = {_greek(name): values for name, values in spec.tune.items()}
     if tuned.get("gamma") in ("exact", ["exact"]):
         fixed["gamma"], _ = "exact", tuned.pop("gamma")
-    if numbered := re.fullmatch(r"(\d+)nn", _plain(last)):
+    if numbered := re.fullmatch(r"(\d+)nn", plain_name(last)):
         last = "knn"
         if fixed.setdefault("k", int(numbered[1])) != int(numbered[1]) or "k" in tuned:
             raise InputError("its name already sets k; write `method: knn` to set or tune k")
@@ -86,7 +86,7 @@ def _greek(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("γ", "gamma").replace("μ", "mu")
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """A built-in name, less case, hyphens and the spelling of γ."""
     return re.sub(r"[\W_]", "", _greek(name.casefold()))
 
@@ -96,11 +96,11 @@ def _find(typed: str, kind: str, built_in: Mapping[str, Any], own: Any, base: Pa
         return typed, own(find_plugin(typed, base))
     spellings = {name: name for name in built_in} | ALIASES
     for spelling, name in spellings.items():
-        if _plain(spelling) == _plain(typed) and name in built_in:
+        if plain_name(spelling) == plain_name(typed) and name in built_in:
             return name, built_in[name]
-    if _plain(typed) == THRESHOLD and kind == "strategy":
+    if plain_name(typed) == THRESHOLD and kind == "strategy":
         raise InputError("threshold+ stands first, and once")
-    if kind == "classifier" and _plain(typed) in map(_plain, [*STRATEGIES, THRESHOLD]):
+    if kind == "classifier" and plain_name(typed) in map(plain_name, [*STRATEGIES, THRESHOLD]):
         raise InputError(f"{typed!r} needs a classifier after it, as in {typed}+knn")
     names = [*built_in, THRESHOLD] if kind == "strategy" else built_in
     raise InputError(f"unknown {kind} {typed!r}; {suggest(_greek(typed), names)}")

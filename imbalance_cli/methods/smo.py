@@ -1,4 +1,4 @@
-"""The soft-margin SVM's dual problem, solved by SMO with libsvm's choice of pairs (Fan et al., 2005).
+"""The soft-margin SVM's dual, solved by SMO with libsvm's choice of pairs (Fan et al., 2005).
 
 What it adds to libsvm: one cache of kernel rows serves every C and class weight, each solution
 starts from the last, and the loops are vectorised. Coefficients are signed, a = y·α.

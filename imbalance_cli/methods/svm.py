@@ -39,6 +39,10 @@ class SVMModel(Model):
     coefficients: Floats  # (points, support vectors)
     intercepts: Floats
 
+    @property
+    def boundary(self) -> float:
+        return 0.0
+
     def predict(self, queries: Queries) -> Prediction:
         features = self.support_vectors.T.copy()
         sums = smo.decision_values(smo.Kernel(*self.kernel), queries.X, features, self.coefficients)

@@ -29,6 +29,10 @@ class EstimatorModel(Model):
     estimator: Any
     regresses: bool = False
 
+    @property
+    def boundary(self) -> float:
+        return 0.0 if self.regresses or hasattr(self.estimator, "decision_function") else 0.5
+
     def predict(self, queries: Queries) -> Prediction:
         def ask(method: str) -> Any:
             # A copy, since other methods share these rows and the estimator may write to them.
@@ -46,6 +50,11 @@ class EstimatorModel(Model):
         if not (self.regresses or np.isin(predicted, (0, 1)).all()):
             raise ValueError("predict must return the labels it was given, 0 and 1")
         return Prediction(np.clip(scores, -1e300, 1e300)[None], (predicted > 0)[None])
+
+
+def accepts_weights(cls: Any) -> bool:
+    in_fit = inspect.signature(cls.fit).parameters
+    return "class_weight" in inspect.signature(cls).parameters or "sample_weight" in in_fit
 
 
 class Wrapped(Classifier):

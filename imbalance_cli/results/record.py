@@ -83,5 +83,11 @@ class Record:
             cells[fold.dataset, fold.method].append(fold)
         return cells
 
+    @property
+    def failures(self) -> list[str]:
+        """A line for each failed cell, with its first error."""
+        errors = {(f.method, f.dataset): f.notes for f in reversed(self.folds) if not f.counts}
+        return [f"{method} on {data}: {note}" for (method, data), note in reversed(errors.items())]
+
     def gives(self, metric: Metric) -> bool:
         return not metric.ranks or metric.name in self.manifest.config.metrics

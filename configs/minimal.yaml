@@ -1,0 +1,4 @@
+# The smallest config
+dataset: yeast6
+method: gamma-knn
+metric: f1

@@ -1,0 +1,176 @@
+"""Finding a config, writing out its short forms, and validating it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Any
+
+import msgspec
+from msgspec import inspect as kinds
+from msgspec.structs import replace
+
+from imbalance_cli.config import schema
+from imbalance_cli.config.document import MAX_BYTES, TRUTH, Document, Place
+from imbalance_cli.config.schema import Config
+from imbalance_cli.errors import InputError, suggest
+from imbalance_cli.metrics import find_metric
+from imbalance_cli.resources import CONFIGS
+
+SINGULARS = {"dataset": "datasets", "method": "methods", "metric": "metrics"}
+MAX_SPLITS = 1000
+MAX_NAME = 60
+_VIOLA_DEFAULTS = {"repeats": 5, "inner_folds": 10}
+
+
+@dataclass(frozen=True)
+class ConfigFile:
+    config: Config
+    path: Path
+    document: Document
+    bundled: bool = False  # it is a bundled config, or an exact copy of one
+
+    @property
+    def base(self) -> Path:
+        """The folder from which the config's paths start."""
+        return self.path.parent
+
+
+def bundled_configs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(CONFIGS.glob("*.yaml"))}
+
+
+def load_config(name_or_path: str | Path) -> ConfigFile:
+    path, bundled = Path(name_or_path), bundled_configs()
+    if not path.exists() or path.is_dir():
+        if str(name_or_path) not in bundled:
+            remedy = suggest(path.name, [*map(str, path.parent.glob("*.y*ml")), *bundled])
+            raise InputError(f"{path} is neither a file nor a bundled config; {remedy}")
+        path = bundled[str(name_or_path)]
+    with path.open("rb") as stream:
+        content = stream.read(MAX_BYTES + 1)
+    original = bundled[path.stem].read_bytes() if path.stem in bundled else None
+    return parse_config(content, path, content == original)
+
+
+def parse_config(content: bytes, path: Path, bundled: bool = False) -> ConfigFile:
+    document = Document(content, str(path))
+    if not isinstance(document.data, dict):
+        raise document.error((), "a config needs `dataset: NAME` and `method: NAME`, one a line")
+    data = _section(document.data, kinds.type_info(Config), (), document)
+    try:
+        config = msgspec.convert({"name": path.stem} | data, Config, strict=False)
+    except msgspec.ValidationError as error:
+        raise _explain(str(error), data, document) from None
+    _check_protocol(config, document)
+    metrics = []
+    for position, typed in enumerate(config.metrics):
+        try:
+            metrics.append(find_metric(typed).name)
+        except InputError as error:
+            raise document.error(("metrics", position), f"metrics: {error}") from None
+    config = replace(config, metrics=tuple(dict.fromkeys(metrics)))
+    return ConfigFile(config, path, document, bundled)
+
+
+def _section(data: Any, section: Any, place: Place, document: Document) -> Any:
+    """`data` with unknown keys refused, empty ones left out, and every short form written out."""
+    data = _long_form(data, section.cls)
+    if not isinstance(data, dict):
+        return data
+    fields = {field.name: field.type for field in section.fields}
+    spellings = {name: name for name in fields} | (SINGULARS if section.cls is Config else {})
+    result: dict[str, Any] = {}
+    for typed, value in data.items():
+        if typed not in spellings:
+            message = f"unknown key {typed!r}; {suggest(str(typed), spellings)}"
+            raise document.error((*place, typed), message)
+        if (key := spellings[typed]) in result:
+            raise document.error((*place, typed), f"both {key[:-1]} and {key} are given; keep one")
+        if (*place, typed) in document.lines:
+            document.lines[*place, key] = document.lines[*place, typed]
+        if value is not None:
+            result[key] = _value(value, fields[key], (*place, typed), document)
+    return result
+
+
+def _value(value: Any, kind: Any, place: Place, document: Document) -> Any:
+    if isinstance(kind, kinds.VarTupleType):
+        items = value if isinstance(value, list) else [value]
+        return [_value(item, kind.item_type, (*place, i), document) for i, item in enumerate(items)]
+    if isinstance(kind, kinds.StructType):
+        return _section(value, kind, place, document)
+    if isinstance(kind, kinds.UnionType):
+        mapping = isinstance(value, dict)
+        options = [one for one in kind.types if isinstance(one, kinds.StructType) == mapping]
+        return _value(value, options[0], place, document) if options else value
+    if isinstance(kind, kinds.LiteralType) and isinstance(value, str):
+        if value.lower() not in kind.values:
+            remedy = suggest(value, map(str, kind.values))
+            raise document.error(place, f"{_key(place)} cannot be {value!r}; {remedy}")
+        return value.lower()
+    if isinstance(kind, kinds.BoolType) and isinstance(value, str):
+        return TRUTH.get(value.lower(), value)
+    return value
+
+
+def _long_form(data: Any, section: Any) -> Any:
+    if section is schema.DatasetSpec:
+        if isinstance(data, str):
+            data = {"path" if re.search(r"[./\\]", data) else "name": data}
+        if isinstance(data, dict) and (path := data.get("path")) and not data.get("name"):
+            first = PurePath(str(path[0] if isinstance(path, list) else path).removesuffix(".gz"))
+            return data | {"name": first.stem}
+    if section is schema.MethodSpec:
+        if isinstance(data, str):
+            data = {"method": data}
+        if isinstance(data, dict) and (either := data.get("method") or data.get("name")):
+            return data | {key: data.get(key) or either for key in ("method", "name")}
+    if section is schema.CV:
+        if isinstance(data, str):
+            data = {"folds" if data.isdigit() else "scheme": data}
+        if isinstance(data, dict) and str(data.get("scheme")).lower() == "viola2019":
+            return _VIOLA_DEFAULTS | data
+    return data
+
+
+def _key(place: Place) -> str:
+    return ".".join(part for part in place if isinstance(part, str))
+
+
+def _explain(error: str, data: Any, document: Document) -> InputError:
+    """msgspec's message, in the config's own terms."""
+    message, _, path = error.partition(" - at `")
+    path = path.rpartition("$")[2]
+    place = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path))
+    if missing := re.search(r"missing required field `(\w+)`", message):
+        return document.error(place, f"`{missing[1]}:` is missing; add it (see `imbx list`)")
+    for part in place:
+        data = data[part]
+    wanted = message.partition(", got")[0].removeprefix("Expected ").replace(" | null", "")
+    for term, words in _TERMS.items():
+        wanted = wanted.replace(term, words)
+    return document.error(place, f"{_key(place)} cannot be {data!r:.60}; give {wanted}")
+
+
+_TERMS = {
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`bool`": "true or false",
+    "`str`": "one plain value",
+    "`array`": "a list",
+    "`object`": "`key: value` pairs",
+}
+
+
+def _check_protocol(config: Config, document: Document) -> None:
+    cv = config.cv
+    most_repeats = {"time": 1, "viola2019": 5}.get(cv.scheme, MAX_SPLITS // cv.folds)
+    if cv.repeats > most_repeats:
+        limit = f"the limit of {most_repeats} for {cv.folds} {cv.scheme} folds"
+        raise document.error(("cv", "repeats"), f"cv.repeats is past {limit}; lower it")
+    if cv.scheme == "time" and not cv.column:
+        raise document.error(("cv",), "cv: the scheme time needs `column:`, the column of dates")
+    if cv.column and cv.scheme not in ("group", "time"):
+        raise document.error(("cv", "column"), "cv.column needs `scheme: group` or `scheme: time`")
+    if not 0 < len(config.name) <= MAX_NAME:
+        raise document.error(("name",), f"name must have from 1 to {MAX_NAME} characters")

@@ -1,0 +1,63 @@
+"""What `imbx list` prints."""
+
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from imbalance_cli import metrics
+from imbalance_cli.config.load import bundled_configs
+from imbalance_cli.config.schema import CV, DatasetSpec
+from imbalance_cli.data.bundled import catalogue, load_bundled
+from imbalance_cli.methods.base import Parameter
+from imbalance_cli.methods.catalogue import CLASSIFIERS, STRATEGIES, THRESHOLD
+from imbalance_cli.methods.neighbours import GAMMA_SYNTHETIC
+from imbalance_cli.report.text import aligned
+
+
+def inventory() -> str:
+    datasets = [
+        [
+            data.name,
+            f"{len(data.y)} rows",
+            f"{len(data.columns)} features",
+            f"{data.y.mean():.1%} positive",
+        ]
+        for name in catalogue()
+        for data in load_bundled(DatasetSpec(name), CV())
+    ]
+    configs = [
+        [name, path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")]
+        for name, path in bundled_configs().items()
+    ]
+    strategies = [_entry(f"{name}+", s.summary, s.parameters) for name, s in STRATEGIES.items()]
+    strategies += [
+        _entry(f"{THRESHOLD}+", "The best cut of the out-of-fold scores; may precede another", {}),
+        _entry("", "A sampler before gamma-knn adds", {"gamma_synthetic": GAMMA_SYNTHETIC}),
+    ]
+    sections = {
+        "Datasets": aligned(datasets),
+        "Configs": aligned(configs),
+        "Classifiers": "".join(_entry(n, c.summary, c.parameters) for n, c in CLASSIFIERS.items()),
+        "Strategies": "".join(strategies),
+        "Metrics": textwrap.fill(", ".join(metrics.NAMES) + ", and any other F-beta", 76),
+    }
+    return "\n".join(
+        f"{t}\n{textwrap.indent(body.rstrip(), '  ')}\n" for t, body in sections.items()
+    )
+
+
+def _entry(name: str, summary: str, parameters: Mapping[str, Parameter]) -> str:
+    settings = [f"{key}={_setting(parameter)}" for key, parameter in parameters.items()]
+    lines = [*textwrap.wrap(summary, 59), *textwrap.wrap("  ".join(settings), 59)]
+    return f"{name:19}" + f"\n{'':19}".join(lines) + "\n"
+
+
+def _setting(parameter: Parameter) -> str:
+    grid = [_shown(value) for value in parameter.grid]
+    if not grid:
+        return _shown(parameter.default)
+    return f"[{','.join(grid if len(grid) < 6 else [*grid[:2], '…', grid[-1]])}]"
+
+
+def _shown(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value).replace("None", "null")

@@ -1,0 +1,98 @@
+"""Finished work, kept by the content of everything that decided it. It is safe to delete."""
+
+import hashlib
+import platform
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+import imbalance_cli
+from imbalance_cli.evaluation.nested import Outcome
+from imbalance_cli.evaluation.splits import Split
+from imbalance_cli.methods.method import Method
+from imbalance_cli.runner.plan import Study
+
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "numba")
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+
+
+@cache
+def versions() -> dict[str, str]:
+    own = {"imbx": imbalance_cli.__version__, "python": platform.python_version()}
+    return own | {name: version(name) for name in _LIBRARIES}
+
+
+@cache
+def code_digest() -> str:
+    """Of this package's source and its libraries' versions."""
+    digest = hashlib.sha256(repr([versions()[name] for name in _LIBRARIES]).encode())
+    for path in sorted(Path(imbalance_cli.__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def keys_of(study: Study, split: Split, methods: Iterable[Method]) -> list[str]:
+    problem = study.problem
+    protocol = problem.preprocess, problem.cv.scheme, problem.cv.inner_folds, problem.metric
+    seeds = split.inner_seed, split.seed
+    shared = hashlib.sha256(repr((code_digest(), study.sha256, protocol, seeds)).encode())
+    shared.update(split.test.data)
+    return [hashlib.sha256(shared.digest() + m.fingerprint.encode()).hexdigest() for m in methods]
+
+
+class Cache:
+    def __init__(self, path: Path, notify: Callable[[str], None]) -> None:
+        self.path, self.notify = path, notify
+        self._connection: sqlite3.Connection | None = None
+
+    def get(self, key: str) -> Outcome | None:
+        for checksum, value in self._execute(
+            "SELECT checksum, value FROM work WHERE key = ?", [key]
+        ):
+            if isinstance(value, bytes) and checksum == _checksum(key, value):
+                scores, positive, params, notes = msgspec.msgpack.decode(value)
+                return Outcome(np.frombuffer(scores), np.frombuffer(positive, bool), params, notes)
+        return None
+
+    def put(self, outcomes: dict[str, Outcome]) -> None:
+        values: list[Any] = []
+        for key, found in outcomes.items():
+            parts = found.scores.tobytes(), found.positive.tobytes(), found.params, found.notes
+            value = msgspec.msgpack.encode(parts)
+            values += key, _checksum(key, value), value
+        self._execute("REPLACE INTO work VALUES " + ",".join(["(?,?,?)"] * len(outcomes)), values)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _execute(self, statement: str, values: list[Any], again: bool = True) -> list[Any]:
+        try:
+            if not self._connection:
+                self._connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
+                # The journal guards against a kill, and the checksums against a power cut.
+                self._connection.execute("PRAGMA synchronous = OFF")
+                self._connection.execute(
+                    "CREATE TABLE IF NOT EXISTS work (key TEXT PRIMARY KEY, checksum, value)"
+                )
+            return self._connection.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            if not (again and getattr(error, "sqlite_errorname", _DAMAGE[0]) in _DAMAGE):
+                remedy = "check that the disk has room and is writable, then run again to resume"
+                raise OSError(None, f"{error}; {remedy}", str(self.path)) from None
+        self.close()
+        self.notify(f"{self.path} is damaged; starting a new cache.")
+        self.path.unlink(missing_ok=True)
+        return self._execute(statement, values, again=False)
+
+
+def _checksum(key: str, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key.encode()))

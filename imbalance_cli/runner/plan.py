@@ -1,0 +1,120 @@
+"""All that can be known, and refused, before any method is fitted."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from imbalance_cli.arrays import Floats
+from imbalance_cli.config.load import ConfigFile
+from imbalance_cli.config.schema import Config
+from imbalance_cli.data.dataset import Dataset
+from imbalance_cli.data.load import load_datasets
+from imbalance_cli.errors import InputError
+from imbalance_cli.evaluation.folds import Problem
+from imbalance_cli.evaluation.splits import Split, groups_of_identical_rows, outer_splits
+from imbalance_cli.methods.method import Method
+from imbalance_cli.methods.resolve import resolve
+from imbalance_cli.metrics import Metric, find_metric
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A dataset, with its splits."""
+
+    dataset: Dataset
+    problem: Problem
+    splits: list[Split]
+    sha256: str
+    twins: int  # test rows, over all splits, that have an identical training row
+
+    @property
+    def twin_notice(self) -> str | None:
+        tested = sum(len(split.test) for split in self.splits)
+        if not self.twins:
+            return None
+        return (
+            f"{self.twins:,} of {tested:,} test rows have a twin in training; "
+            "`cv: {scheme: group}` keeps identical rows together"
+        )
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: ConfigFile
+    studies: list[Study]
+    methods: list[Method]
+    metrics: list[Metric]
+
+    @property
+    def config(self) -> Config:
+        return self.source.config
+
+    @property
+    def notices(self) -> list[str]:
+        """What a user should know of the data. For many datasets, the twins take one line."""
+        notices = [f"{s.dataset.name}: {text}" for s in self.studies for text in s.dataset.notices]
+        twinned = [study for study in self.studies if study.twins]
+        if len(twinned) <= 3:
+            return notices + [f"{study.dataset.name}: {study.twin_notice}" for study in twinned]
+        counts = ", ".join(f"{study.dataset.name} {study.twins:,}" for study in twinned)
+        return [*notices, f"Test rows that have a twin in training: {counts}."]
+
+    def fits(self, method: Method) -> int:
+        """How many fits a plain grid search would make for this method, at most."""
+        total = 0
+        for study in self.studies:
+            points = len(method.points(study.dataset.y))
+            points *= method.complete([{}])[0]["steps"] if method.searches_t else 1
+            inner = points * self.config.cv.inner_folds if points > 1 or method.tunes_cut else 0
+            total += len(study.splits) * (inner + 1)
+        return total
+
+
+def make_plan(source: ConfigFile) -> Plan:
+    config, document = source.config, source.document
+    metrics = [find_metric(name) for name in config.metrics]
+    methods: dict[str, Method] = {}
+    for position, spec in enumerate(config.methods):
+        try:
+            if spec.name in methods:
+                raise InputError("it is listed twice; give one of them another `name:`")
+            methods[spec.name] = resolve(spec, metrics[0], source.base)
+        except InputError as error:
+            raise document.error(("methods", position), f"method {spec.name!r}: {error}") from None
+
+    studies: dict[str, Study] = {}
+    for position, entry in enumerate(config.datasets):
+        try:
+            for dataset in load_datasets(entry, source.base, config.cv):
+                if dataset.name in studies:
+                    raise InputError(
+                        f"dataset {dataset.name!r} is listed twice; rename or remove one"
+                    )
+                studies[dataset.name] = _study(dataset, config, metrics[0])
+        except InputError as error:
+            raise document.error(("datasets", position), str(error)) from None
+    return Plan(source, list(studies.values()), list(methods.values()), metrics)
+
+
+def _study(dataset: Dataset, config: Config, metric: Metric) -> Study:
+    X, y = np.ascontiguousarray(dataset.X), dataset.y
+    categories = np.array([column.kind == "category" for column in dataset.columns])
+    twins = groups_of_identical_rows(X)
+    keys = twins if config.cv.scheme == "group" and not config.cv.column else dataset.split_by
+    try:
+        splits = outer_splits(y, keys, config.cv)
+    except InputError as error:
+        raise InputError(f"dataset {dataset.name!r}: {error}") from None
+    digest = hashlib.sha256()
+    for array in (X, y, categories, dataset.split_by):
+        digest.update(b"" if array is None else np.ascontiguousarray(array).data)
+    problem = Problem(X, y, categories, keys, config.preprocess, config.cv, metric)
+    count = sum(_twins_in_training(twins, split) for split in splits)
+    return Study(dataset, problem, splits, digest.hexdigest(), count)
+
+
+def _twins_in_training(groups: Floats, split: Split) -> int:
+    trained = np.zeros(len(groups), bool)
+    trained[groups[split.train].astype(int)] = True
+    return int(trained[groups[split.test].astype(int)].sum())
