@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from imbalance_cli.report.layout import Entry, caption, footnote, lines
+from imbalance_cli.report.layout import Entry, legend, lines
 from imbalance_cli.report.text import one_line
 from imbalance_cli.results.summary import Table
 
@@ -68,8 +68,7 @@ def latex_table(table: Table) -> str:
     groups = [[["Dataset", *map(escape, table.methods)]], rows[: len(table.rows)]]
     if table.mean_row:
         groups.append(rows[-1:])
-    legend = f"{caption(table)}. The best is in bold and the second underlined. {footnote(table)}"
-    return booktabs(groups, legend.strip(), f"{table.experiment}-{table.metric}")
+    return booktabs(groups, legend(table), f"{table.experiment}-{table.metric}")
 
 
 def _entry(entry: Entry) -> str:
@@ -78,7 +77,7 @@ def _entry(entry: Entry) -> str:
     return rf"{value}\,{{\scriptsize {entry.spread}}}" if entry.spread else value
 
 
-def booktabs(groups: Sequence[Sequence[Sequence[str]]], legend: str, label: str) -> str:
+def booktabs(groups: Sequence[Sequence[Sequence[str]]], caption: str, label: str) -> str:
     """A float of rows of LaTeX, with a rule between groups. The first group is the heading."""
     body = "\\midrule\n".join(
         "".join(" & ".join(row) + " \\\\\n" for row in group) for group in groups
@@ -86,7 +85,7 @@ def booktabs(groups: Sequence[Sequence[Sequence[str]]], legend: str, label: str)
     return rf"""% Needs \usepackage{{booktabs}}. With graphicx too, a wide table shrinks to fit.
 \begin{{table}}[htbp]
 \centering
-\caption{{{escape(legend)}}}
+\caption{{{escape(caption)}}}
 \label{{tab:{re.sub(r"[^A-Za-z0-9.]+", "-", label)}}}
 \smallskip
 \providecommand{{\resizebox}}[3]{{#3}}

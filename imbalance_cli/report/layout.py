@@ -54,3 +54,9 @@ def footnote(table: Table) -> str:
     if not complete:
         return f"No {MEAN}: no dataset was completed by every method."
     return f"{MEAN} is over the {complete} of {total} datasets that every method completed."
+
+
+def legend(table: Table) -> str:
+    """The caption in print."""
+    marks = "The best is in bold and the second underlined." if len(table.methods) > 1 else ""
+    return " ".join(filter(None, [f"{caption(table)}.", marks, footnote(table)]))

@@ -3,6 +3,9 @@
 import csv
 import io
 import re
+import shutil
+import sys
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -19,9 +22,17 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], joint: str = "and") -> str:
     """As in "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def paragraph(text: str) -> str:
+    """Wrapped between words on a terminal; elsewhere on one line, for `grep` and pasting."""
+    if not sys.stdout.isatty():
+        return one_line(text) + "\n"
+    columns = shutil.get_terminal_size().columns
+    return textwrap.fill(one_line(text), columns, break_on_hyphens=False) + "\n"
 
 
 def width(text: str) -> int:

@@ -1,17 +1,18 @@
 """From an experiment's folds to its table: datasets down, methods across."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import fsum, nan, sqrt
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from imbalance_cli.errors import InputError
+from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.metrics import Metric, find_metric
 from imbalance_cli.results.record import FoldResult, Record
 from imbalance_cli.results.store import read_records
 
 MEAN = "MEAN"
+DIGITS = 12  # numbers that agree this far are tied: 0.3 − 0.2 is not 0.2 − 0.1 in binary
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,15 @@ class Table:
             Cell(_mean([c.mean for c in column]), _mean([c.std for c in column]), len(column))
             for column in zip(*self.complete.values(), strict=True)
         ]
+
+    def only(self, dataset: str | None) -> "Table":
+        """The row of `dataset`, if one is given."""
+        if dataset is None:
+            return self
+        if dataset not in self.rows:
+            remedy = suggest(dataset, self.rows)
+            raise InputError(f"{self.experiment} has no dataset {dataset!r}; {remedy}")
+        return replace(self, rows={dataset: self.rows[dataset]})
 
 
 def summarise(record: Record, metric: Metric) -> Table:
