@@ -15,7 +15,7 @@ from imbalance_cli.errors import InputError
 
 BLANK = frozenset({"", "?", "<null>", "nan", "<na>", "#n/a", "\\n"})
 # Among numbers or dates these mean "missing" too. Among words they are words: NA is Namibia.
-MISSING = BLANK | {"na", "n/a", "n.a.", "null", "none", "nat", "-", "--", "–", "—", "."}
+MISSING = BLANK | {"na", "n/a", "n.a.", "n.a", "null", "none", "nat", "-", "--", "–", "—", "."}
 
 
 def text_of(value: Any) -> str:

@@ -18,12 +18,12 @@ class Task(NamedTuple):
     y: Bools
     positive: str
     negative: str
-    notices: tuple[str, ...] = ()
+    notice: str
 
 
 @dataclass(frozen=True)
 class Labels:
-    texts: Sequence[str]  # distinct
+    texts: Sequence[str]  # distinct and sorted
     codes: Ints  # each row's position in `texts`
     where: str  # the file and column, for messages
 
@@ -32,7 +32,7 @@ class Labels:
             found = f"only the label {listing(self.texts)}" if self.texts else "no labels"
             raise InputError(f"{self.where} holds {found}; set `target:` to a column with two")
         if not positive:
-            return [self._rarer(name)]
+            return [self._task(name, [self._rarer()])]
         if list(positive) == ["each"] and "each" not in self.texts:
             return self._each(name)
         return [self._task(name, sorted({self._find(typed) for typed in positive}))]
@@ -41,11 +41,14 @@ class Labels:
         others = [text for i, text in enumerate(self.texts) if i not in chosen]
         if not others:
             raise InputError(f"{self.where}: `positive:` lists every label; leave one out")
-        positive = " or ".join(self.texts[i] for i in chosen)
-        negative = (
-            others[0] if len(others) == 1 else "not other" if positive == "other" else "other"
+        y, positives = np.isin(self.codes, chosen), [self.texts[i] for i in chosen]
+        positive = " or ".join(positives)
+        several = "not other" if positive.casefold() == "other" else "other"
+        notice = (
+            f"positive: {listing(positives)} ({y.sum():,} of {len(y):,} rows); "
+            f"negative: {listing(others)}"
         )
-        return Task(name, np.isin(self.codes, chosen), positive, negative)
+        return Task(name, y, positive, others[0] if len(others) == 1 else several, notice)
 
     def _find(self, typed: str) -> int:
         if len(found := matches(typed, self.texts)) != 1:
@@ -55,23 +58,19 @@ class Labels:
             )
         return found[0]
 
-    def _rarer(self, name: str) -> Task:
+    def _rarer(self) -> int:
         if len(self.texts) > 2:
             raise InputError(
                 f"{self.where} holds {len(self.texts):,} labels ({listing(self.texts)}); "
                 "set `positive:` to one, a list or `each`, or set `target:` to another column"
             )
         first, second = np.bincount(self.codes)
-        # Between equals the later in sorted order, which is the 1, the yes or the true.
-        task = self._task(name, [int(second <= first)])
-        why = "as common as the other" if first == second else "the rarer"
-        share = f"{task.y.sum():,} of {len(task.y):,} rows"
-        return task._replace(notices=(f"the positive label is {task.positive!r}, {why} ({share})",))
+        return int(second <= first)  # between equals the later: the 1, the yes or the true
 
     def _each(self, name: str) -> list[Task]:
         if len(self.texts) > MAX_TASKS:
             raise InputError(
-                f"{self.where} holds {len(self.texts):,} labels, and `positive: each` takes at "
-                f"most {MAX_TASKS}; name the positive ones, or set `target:` to another column"
+                f"{self.where} holds {len(self.texts):,} labels, past the limit of {MAX_TASKS} "
+                "classes; set `target:` to another column, or list the `positive:` labels"
             )
         return [self._task(f"{name}:{text}", [i]) for i, text in enumerate(self.texts)]

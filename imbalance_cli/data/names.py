@@ -19,7 +19,9 @@ def tidy(text: str) -> str:
 
 def loose(text: str) -> str:
     """What is left of `text` when case, spaces and the spelling of numbers are ignored."""
-    text = tidy(text).casefold().replace("−", "-")
+    text = unicodedata.normalize("NFKC", tidy(text)).casefold().replace("−", "-")
+    if text.endswith(".") and text[-2:-1].isalpha():
+        text = text[:-1]  # as in UCI files that end each row with a full stop
     if not _NUMBER.fullmatch(text) or re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
         return text
     whole, _, fraction = f"{Decimal(text.replace(',', '.')):zf}".partition(".")

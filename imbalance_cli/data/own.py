@@ -49,7 +49,7 @@ def load_own(spec: DatasetSpec, base: Path, cv: CV) -> list[Dataset]:
     table = read_whole(paths, request)
     header, roles = table.header, Roles(table.header, spec, cv)
     table, labels, notices = _labelled(table, roles.target, spec, str(paths[0]))
-    tasks = labels.tasks(spec.name or stem(paths[0]), spec.positive)
+    tasks = labels.tasks(spec.name or paths[0].stem, spec.positive)
     notices = [*header.notices, *notices]
     for path in paths:  # notices are recorded with the results, which hold no local paths
         notices = [notice.replace(str(path), path.name) for notice in notices]
@@ -57,7 +57,7 @@ def load_own(spec: DatasetSpec, base: Path, cv: CV) -> list[Dataset]:
         Cells(name, values, table.place, header.decimal, spec.read.missing)
         for name, values in zip(numbered(header.names), table.columns, strict=True)
     ]
-    split_by = None if roles.split is None else _split_by(cells[roles.split], spec, cv)
+    split_by = None if roles.split is None else _split_by(cells[roles.split], spec, cv, notices)
     features, unusable = _features(cells, header, roles, spec)
     left_out = {name: why.reason for name, why in unusable.items()}
     if not features:
@@ -78,16 +78,12 @@ def load_own(spec: DatasetSpec, base: Path, cv: CV) -> list[Dataset]:
             task.negative,
             split_by,
             left_out,
-            (*notices, *task.notices),
+            (task.notice, *notices),
             Layout(header.names, roles.target, header.named, header.decimal, spec.read),
             tuple(sorted(repeated, key=lambda name: -unusable[name].groups)),
         )
         for task in tasks
     ]
-
-
-def stem(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem
 
 
 def _labelled(
@@ -100,10 +96,9 @@ def _labelled(
         table = table.take(np.arange(len(table) - 1))
     name = table.header.names[target]
     texts, codes = Cells(name, table.columns[target], table.place, None, spec.read.missing).levels()
-    if unlabelled := np.count_nonzero(codes < 0):
-        rows = "1 row" if unlabelled == 1 else f"{unlabelled:,} rows"
+    if unlabelled := int(np.count_nonzero(codes < 0)):
         first = table.place(int(np.argmin(codes)))
-        notices.append(f"left out {rows} without a label (the first: {first})")
+        notices.append(f"left out {_rows(unlabelled)} without a label (the first: {first})")
         table, codes = table.take(np.flatnonzero(codes >= 0)), codes[codes >= 0]
     return table, Labels(texts, codes, f"{file}, column {name!r}"), notices
 
@@ -135,7 +130,7 @@ def _features(
     return features, unusable
 
 
-def _split_by(cells: Cells, spec: DatasetSpec, cv: CV) -> Floats:
+def _split_by(cells: Cells, spec: DatasetSpec, cv: CV, notices: list[str]) -> Floats:
     """Each row's group, as a code, or its time, as a number."""
     kind = kind_of(cells) if cv.scheme == "time" else "category"
     if cv.scheme == "time" and kind not in ("number", "date"):
@@ -145,9 +140,17 @@ def _split_by(cells: Cells, spec: DatasetSpec, cv: CV) -> Floats:
         )
     learned = learn(cells, kind, spec.read.dates, judged=False)
     values = np.full(len(cells.values), np.nan) if isinstance(learned, Unusable) else learned[1]
-    if (blank := np.isnan(values)).any():
+    blank = np.flatnonzero(np.isnan(values))
+    if len(blank) and (cv.scheme == "time" or len(blank) == len(values)):
         raise InputError(
-            f"{cells.place(int(np.argmax(blank)))}, column {cells.name!r}: the row has no "
-            f"{cv.scheme}, and the split needs it; fill it in, or change `cv.column`"
+            f"{cells.place(blank[0])}, column {cells.name!r}: the row has no {cv.scheme}, and "
+            "the split needs it; fill it in, or change `cv.column`"
         )
+    if len(blank):
+        values[blank] = len(values) + blank
+        notices.append(f"{_rows(len(blank))} without a {cells.name!r}: each is a group of its own")
     return values
+
+
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
