@@ -116,7 +116,7 @@ def concentration(dimensions: list[int], points: int, seed: int) -> Study:
 @_count("--k", 5, 1, 100, "Neighbours in each list.")
 @_dimensions("2,3,5,10,20,40")
 @_count("--points", 10_000, 3, 100_000, "Uniform points in the cube.")
-@_count("--torus-points", 3000, 3, 100_000, "On the torus, and in the cube beside it.")
+@_count("--torus-points", 2000, 3, 100_000, "On the torus, and in the cube beside it.")
 @_count("--repeats", 3, 1, 1000, "Draws of the points.")
 def hubness(
     k: int,

@@ -93,7 +93,7 @@ def compare(table: Table, record: Record | None = None) -> Comparison:
         return ranked
     if len(table.rows) > 1:
         return _across_datasets(ranked, values)
-    if record and table.mean_row[0].std >= 0:  # NaN with a single split
+    if record and next(iter(table.rows.values()))[0].n > 1:
         return _across_splits(ranked, record)
     untested = [_pair(*names, gaps) for names, gaps in _differences(ranked, values).items()]
     return replace(ranked, pairs=untested)

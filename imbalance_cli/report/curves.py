@@ -24,6 +24,15 @@ def precision_curves(record: Record, table: Table) -> Curves:
     return _mean_curves(record, table, record.manifest.methods, curve)
 
 
+def operating_points(record: Record) -> dict[tuple[str, str], Floats]:
+    """The mean recall and precision of each (dataset, method) that has any finished split."""
+    return {
+        cell: np.mean(points, axis=0)
+        for cell, folds in record.cells.items()
+        if (points := [(recall(f.counts), precision(f.counts)) for f in folds if f.counts])
+    }
+
+
 def gamma_methods(record: Record) -> list[MethodInfo]:
     """Those whose score gives away the decision at every γ. A sampler adds a second γ."""
     return [method for method in record.manifest.methods if method.method == "gamma-knn"]

@@ -30,8 +30,8 @@ def critical_difference(found: Comparison) -> Figure:
     margin = 0.03 * (k - 1)
     for place, (name, rank) in enumerate(found.ranks.items()):
         left = place < k / 2
-        x, y = (1 - margin, place) if left else (k + margin, k - 1 - place)
-        y += first_name  # type: ignore[assignment]
+        x = 1 - margin if left else k + margin
+        y = first_name + (place if left else k - 1 - place)
         axes.plot([rank, rank, x], [0, y, y], color=BLACK, linewidth=0.8, clip_on=False)
         axes.annotate(
             f"{label(name)} ({rank:.2f})",
@@ -48,8 +48,14 @@ def critical_difference(found: Comparison) -> Figure:
     return figure
 
 
-def precision_recall(curves: Curves, methods: Sequence[str]) -> Figure:
-    figure, _ = _curve_panels(RECALLS, curves, methods, "recall", "precision")
+def precision_recall(
+    curves: Curves, methods: Sequence[str], dots: dict[tuple[str, str], Floats]
+) -> Figure:
+    figure, by_dataset = _curve_panels(RECALLS, curves, methods, "recall", "precision")
+    for dataset, axes in by_dataset.items():
+        for method in curves[dataset]:
+            colour = line_style(methods.index(method))["color"]
+            axes.plot(*dots[dataset, method], "o", color=colour, ms=5.5, mec="white", clip_on=False)
     return figure
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from imbalance_cli.report.comparison import ALPHA, Comparison
 from imbalance_cli.report.latex import booktabs, escape
+from imbalance_cli.report.layout import in_print
 from imbalance_cli.report.text import aligned, counted, listed, one_line, paragraph
 
 TESTS = {"wilcoxon": "Wilcoxon signed-rank test", "corrected-t": "Nadeau–Bengio corrected t-test"}
@@ -86,7 +87,7 @@ def rank_rows(found: Comparison) -> list[list[str]]:
     rows = [
         [name, f"{rank:.2f}", f"{found.means[name]:z.3f}"] for name, rank in found.ranks.items()
     ]
-    return [["method", "mean rank", f"mean {found.metric}".strip()], *rows]
+    return [["method", "mean rank", f"mean {in_print(found.metric)}".strip()], *rows]
 
 
 def pair_rows(found: Comparison) -> list[list[str]]:
@@ -109,8 +110,9 @@ def _p(p: float | None) -> str:
 
 
 def _title(found: Comparison) -> str:
-    metric = f", by {found.metric}" if found.metric else ""
-    return f"{found.experiment}: {counted(len(found.ranks), 'method')} on {_where(found)}{metric}"
+    methods = counted(len(found.ranks), "method")
+    metric = f", by {in_print(found.metric)}" if found.metric else ""
+    return f"{methods} of “{found.experiment}” on {_where(found)}{metric}"
 
 
 def _text(found: Comparison) -> str:
@@ -125,15 +127,15 @@ def _text(found: Comparison) -> str:
 
 
 def _latex(found: Comparison) -> str:
-    def as_float(rows: list[list[str]], legend: str, label: str) -> str:
+    def as_float(rows: list[list[str]], legend: str, label: str, names: int) -> str:
         head, *body = ([escape(cell) for cell in row] for row in rows)
-        return booktabs([[head], body], legend, f"{found.experiment}-{label}")
+        return booktabs([[head], body], legend, f"{found.experiment}-{label}", names)
 
     sentences = [f"{_title(found)}.", *found.left_out, friedman_sentence(found), conclusion(found)]
-    ranks = as_float(rank_rows(found), " ".join(filter(None, sentences)), "ranks")
+    ranks = as_float(rank_rows(found), " ".join(filter(None, sentences)), "ranks", 1)
     if not found.pairs:
         return ranks
-    return ranks + "\n" + as_float(pair_rows(found), f"{pairs_legend(found)}.", "pairs")
+    return ranks + "\n" + as_float(pair_rows(found), f"{pairs_legend(found)}.", "pairs", 2)
 
 
 def _as_object(found: Comparison) -> dict[str, Any]:

@@ -47,6 +47,7 @@ ACCENTS = dict(
 
 
 def escape(text: str) -> str:
+    text = re.sub(r"^-(?=\d)", "−", text)
     escaped = "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))
     return re.sub(r"([-'])(?=\1)", r"\1{}", escaped)  # -- and '' would become one sign
 
@@ -73,12 +74,17 @@ def latex_table(table: Table) -> str:
 
 def _entry(entry: Entry) -> str:
     style = {0: "%s", 1: r"\textbf{%s}", 2: r"\underline{%s}"}[entry.place]
-    value = style % entry.value.replace("-", "$-$")
+    value = style % escape(entry.value)
     return rf"{value}\,{{\scriptsize {entry.spread}}}" if entry.spread else value
 
 
-def booktabs(groups: Sequence[Sequence[Sequence[str]]], caption: str, label: str) -> str:
-    """A float of rows of LaTeX, with a rule between groups. The first group is the heading."""
+def booktabs(
+    groups: Sequence[Sequence[Sequence[str]]], caption: str, label: str, names: int = 1
+) -> str:
+    """A float of rows of LaTeX, with a rule between groups. The first group is the heading.
+
+    The first `names` columns are set to the left.
+    """
     body = "\\midrule\n".join(
         "".join(" & ".join(row) + " \\\\\n" for row in group) for group in groups
     )
@@ -90,7 +96,7 @@ def booktabs(groups: Sequence[Sequence[Sequence[str]]], caption: str, label: str
 \smallskip
 \providecommand{{\resizebox}}[3]{{#3}}
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
-\begin{{tabular}}{{l{"c" * (len(groups[0][0]) - 1)}}}
+\begin{{tabular}}{{{("l" * names).ljust(len(groups[0][0]), "c")}}}
 \toprule
 {body}\bottomrule
 \end{{tabular}}}}

@@ -1,5 +1,6 @@
 """What a table shows, whatever the format: rounded numbers, the best two marked, a caption."""
 
+import re
 from math import isnan
 from typing import NamedTuple
 
@@ -40,10 +41,21 @@ def _entries(row: list[Cell]) -> list[Entry]:
     ]
 
 
+def in_print(metric: str) -> str:
+    """A metric's name as a paper would write it."""
+    if re.fullmatch(r"f[\d.]+|mcc|roc-auc", metric):
+        metric = metric.upper()
+    return "G-mean" if metric == "g-mean" else metric.replace("-", " ")
+
+
 def caption(table: Table) -> str:
+    return f"{table.experiment}: {table.metric}, {_cells_show(table)}"
+
+
+def _cells_show(table: Table) -> str:
     splits = {cell.n for row in table.rows.values() for cell in row if cell.done}
     over = counted(splits.pop(), "split") if len(splits) == 1 else "the splits"
-    return f"{table.experiment}: {table.metric}, mean (std) over {over}"
+    return f"mean (std) over {over}"
 
 
 def footnote(table: Table) -> str:
@@ -58,5 +70,6 @@ def footnote(table: Table) -> str:
 
 def legend(table: Table) -> str:
     """The caption in print."""
+    opening = f"Results of “{table.experiment}”: {in_print(table.metric)}, {_cells_show(table)}."
     marks = "The best is in bold and the second underlined." if len(table.methods) > 1 else ""
-    return " ".join(filter(None, [f"{caption(table)}.", marks, footnote(table)]))
+    return " ".join(filter(None, [opening, marks, footnote(table)]))

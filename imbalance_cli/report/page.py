@@ -102,9 +102,11 @@ def _precision_recall(summary: Summary) -> Picture:
         return _no_curves(summary.record)
     caption = (
         "Precision at each recall on the test rows, averaged over the splits. The area under a "
-        "curve is the mean average precision. Failed and unfinished cells have no curve."
+        "curve is the mean average precision. A dot is the mean recall and precision of the "
+        "method's own decisions: methods that differ only in their cut share a curve."
     )
-    drawn = [figures.precision_recall(part, summary.table.methods) for part in _pages(found)]
+    dots = curves.operating_points(summary.record)
+    drawn = [figures.precision_recall(part, summary.table.methods, dots) for part in _pages(found)]
     return Picture(drawn, caption)
 
 
@@ -126,15 +128,14 @@ def _against_gamma(summary: Summary) -> Picture:
     metric = summary.metric if summary.metric.beta else F1
     if not (found := curves.gamma_curves(record, table, metric, gammas)):
         return _no_curves(record)
+    rating = layout.in_print(metric.name)
     caption = (
-        f"The {metric.name} that each γ would have had, averaged over the splits. These curves "
+        f"The {rating} that each γ would have had, averaged over the splits. These curves "
         "describe the test rows and chose nothing, so their peaks are optimistic. Triangles mark "
         "the γ that each split used, which was fixed or chosen on its training rows."
     )
     names = [method.name for method in methods]
-    drawn = [
-        figures.against_gamma(gammas, part, names, metric.name, used) for part in _pages(found)
-    ]
+    drawn = [figures.against_gamma(gammas, part, names, rating, used) for part in _pages(found)]
     return Picture(drawn, caption)
 
 

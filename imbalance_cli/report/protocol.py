@@ -7,6 +7,7 @@ from typing import Any
 
 from imbalance_cli.config.schema import CV, PCA, Step
 from imbalance_cli.metrics import find_metric
+from imbalance_cli.report.layout import in_print
 from imbalance_cli.report.text import counted, listed
 from imbalance_cli.results.record import FoldResult, Record
 
@@ -30,9 +31,10 @@ def protocol(record: Record) -> str:
     ]
     if any(fold.params for fold in record.folds):
         metric = find_metric(config.metrics[0])
-        cuts = f" (decision thresholds by {metric.for_cuts.name})" if metric.ranks else ""
+        cuts = f" (decision thresholds by {in_print(metric.for_cuts.name)})" if metric.ranks else ""
         sentences.append(
-            f"Parameters were chosen by {metric.name}{cuts}, in a cross-validation of "
+            f"Parameters were chosen by {in_print(metric.name)}{cuts}, "
+            "in a cross-validation of "
             f"{config.cv.inner_folds} folds within each training part, or fewer where noted."
         )
     versions = listed([f"{name} {version}" for name, version in manifest.versions.items()])

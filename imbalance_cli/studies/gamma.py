@@ -54,7 +54,7 @@ def gamma(dataset: Dataset, repeats: int, seed: int) -> Study:
     _draw_sweeps(curves, sweeps, best[:-1])
     ratios = column(best[:-1], "imbalance")
     trend.plot(ratios, column(best[:-1], "gamma"), "o-")
-    trend.set(title="The best γ", ylabel="γ", ylim=(0, None))
+    trend.set(title="The best γ", ylabel="γ", ylim=(0, 1.55))
     log_x(trend, "negatives per positive", ratios)
     _draw_map(heat, surface, best[-1])
 

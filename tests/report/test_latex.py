@@ -1,0 +1,52 @@
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from imbalance_cli.report.latex import ACCENTS, SYMBOLS, escape, latex_table
+from imbalance_cli.results.summary import Cell, Table
+
+needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+
+
+def compile_latex(body, folder, packages):
+    source = rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}"
+    (folder / "paper.tex").write_text(f"{source}\n{body}\n\\end{{document}}\n", encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-2000:]
+    return done.stdout
+
+
+def test_best_is_bold_second_underlined_and_std_small():
+    row = [Cell(-0.1, 0.01), Cell(0.3, 0.02), Cell(0.2, 0.03)]
+    assert (
+        r"d & $-$0.100\,{\scriptsize (0.010)} & \textbf{0.300}\,{\scriptsize (0.020)} & "
+        r"\underline{0.200}\,{\scriptsize (0.030)} \\"
+    ) in latex_table(Table("t", "mcc", ["a", "b", "c"], {"d": row}))
+
+
+@needs_latex
+@pytest.mark.parametrize("packages", ["booktabs", "booktabs,graphicx"])
+def test_tables_compile_with_awkward_names(imbx, results, awkward, tmp_path, packages):
+    folder = results(awkward, awkward, name="γ_1 & 5%", failed=[(awkward[0], awkward[1])])
+    body = "".join(imbx(what, folder, "--format", "latex").stdout for what in ("table", "compare"))
+    log = compile_latex(body, tmp_path, packages)
+    assert ("Overfull \\hbox" in log) == ("graphicx" not in packages)
+
+
+@needs_latex
+def test_any_text_compiles(tmp_path):
+    texts = [*SYMBOLS, *(f"o{mark}" for mark in ACCENTS), *map(chr, range(0x600))]
+
+    @given(st.text())
+    def collect(text):
+        texts.append(text)
+
+    collect()
+    compile_latex(
+        "\n\n".join(rf"\textbf{{{escape(text)}}}" for text in texts), tmp_path, "booktabs"
+    )
+    assert "Missing character" not in (tmp_path / "paper.log").read_text(errors="replace")
