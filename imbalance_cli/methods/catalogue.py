@@ -1,7 +1,9 @@
 """Every built-in classifier and strategy, by name."""
 
 from imbalance_cli.methods import neighbours, svm, wrapped
+from imbalance_cli.methods.auto import Auto
 from imbalance_cli.methods.base import Classifier
+from imbalance_cli.methods.learned import LearnedGammaKNN
 from imbalance_cli.methods.lmnn import LMNN
 from imbalance_cli.methods.samplers import CleanedSMOTE, Oversampler, Sampler, Undersampler
 from imbalance_cli.methods.weighting import BALANCED, CONE, COST_GRID, Weighting
@@ -13,6 +15,7 @@ CLASSIFIERS: dict[str, Classifier] = {
     "cwknn": neighbours.CWKNN,
     "krnn": neighbours.KRNN,
     "gamma-knn": neighbours.GAMMA_KNN,
+    "learned-gamma-knn": LearnedGammaKNN(),
     "lmnn": LMNN(),
     "svm-linear": svm.LINEAR,
     "svm-poly": svm.POLY,
@@ -21,6 +24,7 @@ CLASSIFIERS: dict[str, Classifier] = {
     "svr": svm.SVR,
     "least-squares": wrapped.LEAST_SQUARES,
     "logistic": wrapped.LOGISTIC,
+    "auto": Auto(),
 }
 
 STRATEGIES: dict[str, Sampler | Weighting] = {

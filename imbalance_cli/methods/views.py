@@ -1,0 +1,83 @@
+"""Learned views of the features: linear maps after which distance says more about the class.
+
+A view reads the output of `describe`: the standardised features, and then their ranks.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from imbalance_cli.arrays import Floats, Ints
+from imbalance_cli.geometry.space import project
+from imbalance_cli.methods.base import Training
+from imbalance_cli.methods.stacking import part, sample
+
+View = tuple[Ints, Floats]  # the columns it reads, and the matrix it multiplies them by
+
+MOST_FEATURES = 128
+_MOST_ROWS_FOR_IMPORTANCES = 2000
+_FAR = 1e6  # in standard deviations; beyond it, squares and float32 would overflow
+
+
+def fit_describer(training: Training) -> Any:
+    from sklearn.pipeline import make_pipeline, make_union
+    from sklearn.preprocessing import QuantileTransformer, StandardScaler
+
+    ranks = QuantileTransformer(n_quantiles=min(200, len(training.y)), random_state=training.seed)
+    return make_union(StandardScaler(), make_pipeline(ranks, StandardScaler())).fit(training.X)
+
+
+def describe(describer: Any, X: Floats) -> Floats:
+    return describer.transform(X).clip(-_FAR, _FAR)
+
+
+def width(training: Training) -> int:
+    """How many features there were before `describe`."""
+    return training.X.shape[1] // 2
+
+
+def through(view: View, X: Floats) -> Floats:
+    columns, matrix = view
+    return project(np.ascontiguousarray(X[:, columns]), matrix)
+
+
+def extra_trees(training: Training, trees: int) -> Any:
+    """Fitted on the standardised features."""
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    tried = int(np.clip(width(training) // 2, 1, 48))
+    forest = ExtraTreesClassifier(
+        trees, criterion="entropy", max_features=tried, random_state=training.seed
+    )
+    return forest.fit(training.X[:, : width(training)], training.y)
+
+
+def important_features(training: Training) -> tuple[Ints, Floats]:
+    """The features that a small forest relies on most, and their importances, which average 1."""
+    few = part(training, sample(training, _MOST_ROWS_FOR_IMPORTANCES))
+    importances = extra_trees(few, 20).feature_importances_ + 1e-9
+    columns = np.sort(np.argsort(-importances, kind="stable")[:MOST_FEATURES])
+    return columns, importances[columns] / importances[columns].mean()
+
+
+def covariance(X: Floats) -> Floats:
+    return np.atleast_2d(np.cov(X, rowvar=False, bias=True))
+
+
+def whitening(spread: Floats, ridge: float) -> Floats:
+    """The map that makes a covariance round, once `ridge` is added to each of its variances."""
+    variances, directions = np.linalg.eigh(spread)
+    return directions / np.sqrt(variances.clip(0) + ridge + 1e-9)
+
+
+def learn_views(training: Training) -> list[View]:
+    columns, importances = important_features(training)
+    X = training.X[:, columns]
+    positives = covariance(X[training.y])
+    within = (positives + covariance(X[~training.y])) / 2
+    return [
+        (columns, np.diag(importances)),
+        (columns + width(training), np.diag(np.sqrt(importances))),
+        (columns, whitening(positives, 0.25 * positives.diagonal().mean())),
+        (columns, whitening(within, 0.05 * within.diagonal().mean())),
+    ]
