@@ -1,0 +1,32 @@
+import numpy as np
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+
+from imbalance_cli.geometry.space import Queries
+from imbalance_cli.methods import kernel_logistic, stacking
+from imbalance_cli.methods.base import Training
+from imbalance_cli.methods.kernel_logistic import fit_kernel, penalty_path
+
+
+def test_weights_and_left_out_scores_are_those_of_real_refits():
+    random = np.random.default_rng(0)
+    features = np.column_stack([random.normal(size=(120, 10)), np.full(120, 10.0)])
+    y = random.random(120) < expit(features[:, 0] - 1)
+    weights, left_out = next(penalty_path(features, y))
+    oracle = LogisticRegression(C=1, fit_intercept=False, solver="newton-cholesky")
+    np.testing.assert_allclose(weights, oracle.fit(features, y).coef_[0], atol=0.01)
+    refits = cross_val_predict(oracle, features, y, cv=LeaveOneOut(), method="decision_function")
+    assert np.abs(left_out - refits).mean() < 0.1 * np.abs(features @ weights - refits).mean()
+
+
+def test_a_ring_is_learned_from_a_sample_and_every_row_is_scored(monkeypatch):
+    monkeypatch.setattr(kernel_logistic, "_QUERIES_AT_ONCE", 100)
+    monkeypatch.setattr(kernel_logistic, "sample", lambda t, most=300: stacking.sample(t, most))
+    X = np.random.default_rng(0).normal(size=(1500, 2))
+    y = np.abs(np.hypot(*X.T) - 1) < 0.15
+    view = np.arange(2), np.eye(2)
+    model, (scores,) = fit_kernel(Training(X[:900], y[:900]), view, "sqeuclidean", (1, 5), 60)
+    assert roc_auc_score(y[:900], scores) > 0.98
+    assert roc_auc_score(y[900:], model.predict(Queries(X[900:])).scores[0]) > 0.98

@@ -1,0 +1,75 @@
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+
+from imbalance_cli.methods.base import Model, Training
+from imbalance_cli.methods.stacking import (
+    Validated,
+    cross_fit,
+    from_margins,
+    sample,
+    stack,
+    steady_cut,
+)
+from imbalance_cli.metrics import find_metric
+
+
+@dataclass
+class Memory(Model):
+    """Its two scores: the query's own value, and whether it was fitted on that value."""
+
+    seen: np.ndarray
+
+    def predict(self, queries):
+        return from_margins(np.array([queries.X[:, 0], np.isin(queries.X[:, 0], self.seen)]))
+
+
+@pytest.fixture
+def calibrated():
+    random = np.random.default_rng(0)
+    log_odds = random.normal(-3, 2, 20_000)
+    return log_odds, random.random(len(log_odds)) < expit(log_odds)
+
+
+def test_each_row_is_scored_by_a_model_that_did_not_see_it():
+    training = Training(np.arange(100.0)[:, None], np.arange(100) % 7 == 0)
+    usable = sample(training, 60)
+    models, (values, seen) = cross_fit(lambda part: Memory(part.X[:, 0]), training, usable)
+    assert values.tolist() == list(range(100))
+    assert not seen.any()
+    assert sorted(np.concatenate([model.seen for model in models])) == list(usable.repeat(4))
+
+
+@pytest.mark.parametrize(("positives", "kept"), [(3, 3), (40, 10), (97, 17)])
+def test_a_sample_favours_the_rarer_class(positives, kept):
+    y = np.arange(100) < positives
+    rows = sample(Training(np.zeros((100, 1)), y), 20)
+    assert (len(set(rows)), y[rows].sum()) == (20, kept)
+
+
+def test_one_score_is_calibrated_as_by_scikit_learn(calibrated):
+    scores, y = 7 * calibrated[0][None, :400] + 3, calibrated[1][:400]
+    frozen = FrozenEstimator(LogisticRegression().fit(scores.T, y))
+    expected = CalibratedClassifierCV(frozen).fit(scores.T, y).predict_proba(scores.T)[:, 1]
+    total = stack([Validated(None, scores)], y, 20)
+    np.testing.assert_allclose(expit(total.of(scores)), expected, atol=1e-3)
+
+
+def test_noise_and_reversed_scores_get_no_say(calibrated):
+    log_odds, y = calibrated
+    scores = np.array([np.random.default_rng(1).normal(size=len(y)), log_odds, -log_odds])
+    np.testing.assert_allclose(
+        stack([Validated(None, scores)], y, 20).weights, [0, 1, 0], atol=0.05
+    )
+
+
+def test_the_cut_of_true_chances_is_where_theory_puts_it(calibrated):
+    log_odds, y = calibrated
+    for name, best in [("accuracy", 0.5), ("balanced-accuracy", y.mean())]:
+        training = Training(log_odds[:, None], y, metric=find_metric(name))
+        assert steady_cut(training, log_odds) == pytest.approx(logit(best), abs=0.25)
