@@ -161,6 +161,10 @@ class LMNNClassifier(_Neighbours):
     max_iter: int = 50
 
     @property
+    def n_iter_(self) -> int:
+        return self.model_.model.iterations  # type: ignore[attr-defined]
+
+    @property
     def components_(self) -> Floats:
         return self.model_.model.maps[0]  # type: ignore[attr-defined]
 

@@ -37,7 +37,7 @@ class Problem:
     def training(
         self, rows: Ints, seed: int, never_missing: bool = True
     ) -> tuple[list[Transform], Training]:
-        """Preprocess `rows`. `never_missing` promises that the rows to come are as whole as these."""
+        """Preprocess `rows`. `never_missing`: if they are complete, so are the rows to come."""
         complete = never_missing and self.complete
         fitted, X = fit_transform(
             self.preprocess, self.X.take(rows, axis=0), self.categories, complete

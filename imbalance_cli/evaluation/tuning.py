@@ -118,17 +118,18 @@ def validate(
 
 def _candidates(method: Method, result: Validation, metric: Metric) -> list[Candidate]:
     cuts: Sequence[float | None] = [None] * len(result.points)
+    decides: Sequence[float]
     if method.tunes_cut:
         cuts, decides = zip(*(metric.best_cut(result.y, row) for row in result.scores), strict=True)
     elif method.searches_t:
         decides = metric.for_cuts.of_counts(Counts(*result.counts.sum(axis=-1)))
     else:
-        decides = metric.for_cuts.of_counts(Counts(*result.counts)).mean(axis=-1).tolist()
+        decides = metric.for_cuts.of_counts(Counts(*result.counts)).mean(axis=-1)
     ratings = decides
     if metric.ranks and len(result.scores):
         ratings = [metric.of_scores(result.y, row) for row in result.scores]
     elif metric.ranks:
-        ratings = result.rankings.mean(axis=-1)
+        ratings = result.rankings.mean(axis=-1).tolist()
     return list(map(Candidate, result.points, decides, ratings, cuts))
 
 

@@ -15,11 +15,12 @@ from numba.extending import intrinsic
 TILE = 6  # queries
 PANEL = 16  # rows
 
+_intrinsic: Any = intrinsic(prefer_literal=True)
 _INDEX = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), PANEL)
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic
 def candidates(_: Any, tiles: Any, tile: Any, panels: Any, panel: Any, manhattan: Any) -> Any:
     """For each query of `tiles[tile]`, a bit for each row of `panels[panel]` that may be in reach.
 
@@ -80,7 +81,7 @@ def candidates(_: Any, tiles: Any, tile: Any, panels: Any, panel: Any, manhattan
     return masks(tiles, types.int64, panels, types.int64, manhattan), generate
 
 
-@intrinsic
+@_intrinsic
 def lowest_bit(_: Any, mask: Any) -> Any:
     """The position of the lowest set bit."""
 

@@ -62,6 +62,10 @@ class Parameter:
     shared: bool = False  # one `fit` serves many values of it
     moves_cut: bool = False  # it changes decisions, so a ranking metric cannot choose it
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # msgspec's constraints cannot be pickled, and a worker gets values already checked.
+        return Parameter, (self.default, Any, self.grid, self.shared, self.moves_cut)
+
 
 class Classifier(ABC):
     summary: str

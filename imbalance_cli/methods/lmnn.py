@@ -32,6 +32,7 @@ _compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 class LMNNModel(Model):
     maps: list[Floats]
     voters: list[Model]
+    iterations: int
 
     def predict(self, queries: Queries) -> Prediction:
         pairs = zip(self.maps, self.voters, strict=True)
@@ -54,14 +55,16 @@ class LMNN(Classifier):
         from scipy.optimize import minimize
 
         loss = Loss(training.X, training.y, points[0]["k"])
-        L, steps, maps = loss.start(), points[0]["max_iter"], {}
+        L, steps, taken = loss.start(), points[0]["max_iter"], 0
+        maps: dict[float, Floats] = {}
         for mu in sorted({point["mu"] for point in points}):
             options = {"maxiter": max(1, int(steps * _WARM_SHARE)) if maps else steps}
-            L = minimize(loss, L, args=(mu,), jac=True, method="L-BFGS-B", options=options).x
+            found = minimize(loss, L, args=(mu,), jac=True, method="L-BFGS-B", options=options)
+            L, taken = found.x, taken + found.nit
             maps[mu] = loss.scale * L.reshape(-1, training.X.shape[1])
         chosen = [maps[point["mu"]] for point in points]
         mapped = [Training(project(training.X, L.T), training.y) for L in chosen]
-        return LMNNModel(chosen, [KNN.fit(rows, points[:1], notes) for rows in mapped])
+        return LMNNModel(chosen, [KNN.fit(rows, points[:1], notes) for rows in mapped], taken)
 
 
 class Loss:

@@ -127,8 +127,8 @@ class _Own:
 
     def make(self, params: Params, seed: int) -> Any:
         given = {name: value for name, value in params.items() if value is not UNSET}
-        if "random_state" in self.parameters or "random_state" in given:
-            given.setdefault("random_state", seed)
+        if "random_state" in self.parameters and given.get("random_state") is None:
+            given["random_state"] = seed
         return self.plugin.load()(**given)
 
 

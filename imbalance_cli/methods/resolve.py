@@ -146,7 +146,7 @@ def _expand(name: str, values: Any) -> tuple[Any, ...]:
             raise InputError(f"tune: {name} is empty; give a list of values")
         return tuple(values) if isinstance(values, list | tuple) else (values,)
     form = f"tune: {name} as a range is {{from: 0.1, to: 1, step: 0.1}}, with from ≤ to, step > 0"
-    ends = [values.get("from"), values.get("to"), values.get("step", 1)]
+    ends: list[Any] = [values.get("from"), values.get("to"), values.get("step", 1)]
     numbers = all(type(end) in (int, float) and abs(end) < 1e300 for end in ends)
     if not numbers or values.keys() - {"from", "to", "step"} or ends[2] <= 0 or ends[0] > ends[1]:
         raise InputError(form)

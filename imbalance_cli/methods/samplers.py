@@ -46,7 +46,7 @@ class Balancer(Sampler):
         if params["ratio"] <= own_ratio(training.y):
             notes.add("unsampled: ratio is not above the data's own")
             return training
-        seed = training.seed if params["random_state"] is None else params["random_state"]
+        seed = params["random_state"] if isinstance(params["random_state"], int) else training.seed
         return self.balance(training, {**params, "random_state": seed}, notes)
 
     @abstractmethod

@@ -114,7 +114,7 @@ def _row(gram: Gram, i: int) -> Any:
 
 
 @njit(cache=True, inline="always")
-def _ranked(value: float, position: int) -> int:
+def _ranked(value: float, position: int) -> Any:
     """An integer in the order of `value` ≥ 0 that ends in `position`: an argmax that vectorises."""
     return np.float64(value).view(np.int64) & ~_POSITION | position
 
@@ -165,7 +165,8 @@ def _improve(
 @_compiled
 def _move(gram: Gram, active: Any, change: Floats, g: Floats) -> None:
     for i in range(len(active)):
-        if amount := change[i]:
+        amount = change[i]
+        if amount != 0:
             row = _row(gram, active[i])
             for t in range(len(g)):
                 g[t] -= amount * row[t]

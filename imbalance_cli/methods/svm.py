@@ -89,7 +89,7 @@ def _rescale(a: Floats, g: Floats, signs: Floats, bounds: Floats) -> None:
     if not a.any():
         return
     pull = signs - g  # Ka
-    factor = min(1 / (a / bounds).max(), (a @ signs) / max(a @ pull, 1e-300))
+    factor = min(1 / (a / bounds).max(), float(a @ signs) / max(float(a @ pull), 1e-300))
     a *= factor
     np.copyto(a, bounds, where=a / bounds > 1 - 1e-12)
     g[:] = signs - factor * pull

@@ -67,8 +67,9 @@ def _check_owner(source: ConfigFile, folder: Path) -> None:
     owners = read_manifest(folder).owners
     same_file = any((folder / owner).resolve() == source.path.resolve() for owner in owners)
     if not same_file and not {*owners} & {*owners_of(source, folder)}:
+        other = os.path.normpath(folder / owners[0])
         raise InputError(
-            f"{folder} holds the results of another config, {os.path.normpath(folder / owners[0])}; "
+            f"{folder} holds the results of another config, {other}; "
             f"give {source.path} its own `name:`, or pick another --out"
         )
 

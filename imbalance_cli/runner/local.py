@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from imbalance_cli.evaluation.folds import Problem
 from imbalance_cli.evaluation.nested import Outcome, fit
 from imbalance_cli.methods.method import Method
-from imbalance_cli.runner.tasks import Failure, Job, perform, silence_solvers
+from imbalance_cli.runner.tasks import Failure, Job, describe, perform, silence_solvers
 
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1"
@@ -38,7 +38,13 @@ class LocalPool:
         return self.jobs
 
     def start(self, job: Job) -> None:
-        self._threads.submit(lambda: job.report(job, self._run(job)))
+        def run() -> None:
+            try:
+                job.report(job, self._run(job))
+            except Exception as error:
+                job.report(job, Failure(describe(error), crashed=True))
+
+        self._threads.submit(run)
 
     def close(self) -> None:
         with self._lock:
@@ -53,14 +59,15 @@ class LocalPool:
         work = task.study.problem, task.split, task.methods, job.threads
         if all(method.quick for method in task.methods) and not self.timed:
             return perform(*work)
+        process = self._take_process()
         try:
-            process = self._take_process()
             if self.timed:
                 process.submit(_warm_up, task.methods).result()
-            job.stop = lambda: process.shutdown(wait=False, kill_workers=True)
+            job.stop = lambda: process.shutdown(kill_workers=True)
             job.started = time.monotonic()
             result: list[Outcome] | Failure = process.submit(perform, *work).result()
-        except BaseException as error:
+        except Exception as error:
+            process.shutdown(kill_workers=True)
             return Failure(f"its worker process died ({type(error).__name__})", crashed=True)
         self._idle.append(process)
         return result

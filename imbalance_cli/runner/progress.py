@@ -17,7 +17,8 @@ def progress(name: str, total: float, shown: bool) -> Iterator[Advance]:
     done = 0.0
 
     def time_left() -> str:
-        return f"about {timedelta(seconds=round((time.monotonic() - start) * (total / done - 1)))} left"
+        seconds = (time.monotonic() - start) * (total / done - 1)
+        return f"about {timedelta(seconds=round(seconds))} left"
 
     if shown and sys.stderr.isatty():
         from rich.console import Console

@@ -129,7 +129,7 @@ def make_record(plan: Plan, results: Results, owners: list[str]) -> Record:
 def _describe(study: Study) -> DatasetInfo:
     data = study.dataset
     notices = (*data.notices, *filter(None, [study.twin_notice]))
-    sizes = *data.X.shape, int(data.y.sum())
+    sizes = len(data.y), len(data.columns), int(data.y.sum())
     return DatasetInfo(data.name, *sizes, data.positive, len(study.splits), study.sha256, notices)
 
 
