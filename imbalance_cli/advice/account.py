@@ -25,7 +25,7 @@ def _study(study: Study, split_column: str | None) -> str:
     data = study.dataset
     per_fold = [str(data.y[split.test].sum()) for split in study.splits]
     notes = [
-        f"target {data.target!r}: {data.y.sum():,} rows ({data.y.mean():.1%}) are {data.positive!r}",
+        f"target {data.target!r}: {data.y.sum():,} ({data.y.mean():.1%}) are {data.positive!r}",
         f"positives per test fold: {', '.join(per_fold[:15])}{', …' * (len(per_fold) > 15)}",
         *data.notices,
         *filter(None, [study.twin_notice]),
@@ -85,8 +85,10 @@ def _unused(data: Dataset, split_column: str | None) -> list[list[str]]:
 def _size(plan: Plan) -> str:
     splits = sum(len(study.splits) for study in plan.studies)
     title = (
-        f"The run: {counted(len(plan.studies), 'dataset')}, {counted(len(plan.methods), 'method')}, "
-        f"{counted(splits, f'{plan.config.cv.scheme} split')}; tuned for {plan.metrics[0].name}"
+        f"The run: {counted(len(plan.studies), 'dataset')}, "
+        f"{counted(len(plan.methods), 'method')}, "
+        f"{counted(splits, f'{plan.config.cv.scheme} split')}; "
+        f"tuned for {plan.metrics[0].name}"
     )
     fits = [[m.name, f"at most {counted(plan.fits(m), 'fit')}"] for m in plan.methods]
     return f"{title}\n{textwrap.indent(aligned(fits), '  ')}"

@@ -34,7 +34,7 @@ ENOUGH = 10  # rows, for a class to be proposed as the positive one
 def starter_config(spec: DatasetSpec) -> tuple[str, tuple[str, ...]]:
     """A commented config for the file of `spec`, and notices about how that file was read."""
     classes = load_datasets(replace(spec, positive=spec.positive or ("each",)), Path(), CV())
-    dataset = _rarest(classes)
+    dataset = _proposed(classes)
     cv, why = _protocol(dataset, spec)
     lines = [
         *_comment(_where_to_save(spec)),
@@ -57,8 +57,11 @@ def starter_config(spec: DatasetSpec) -> tuple[str, tuple[str, ...]]:
     return "\n".join(lines) + "\n", dataset.notices
 
 
-def _rarest(classes: list[Dataset]) -> Dataset:
-    """Between equals the later, as `run` chooses. Among several, a stray label is passed over."""
+def _proposed(classes: list[Dataset]) -> Dataset:
+    """The class called "positive", or else the rarest that is more than a stray label."""
+    for each in classes:
+        if each.positive.casefold() == "positive":
+            return each
     usable = [each for each in classes if each.y.sum() >= ENOUGH]
     if len(classes) <= 2 or len(usable) < 2:
         usable = sorted(classes, key=lambda each: each.y.sum())[-2:]

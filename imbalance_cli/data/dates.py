@@ -14,6 +14,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
 _DAY, _YEAR, _GAP = r"\d\d?(?:st|nd|rd|th)?", r"[12]\d{3}", r"[-/., ]{0,2}"
 _TIME = r"(?:(?:,? |T| at |:)\d\d?[:h]?\d\d.{0,30}|,? \d\d? ?[ap]m|Z)?"
 _YEAR_LAST = re.compile(rf"(?i){_WEEKDAY}(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{{4}}|\d\d)(.*)")
+_TWELVE_HOURS = re.compile(r" (\d\d?)(:[\d:.]+) ?([apAP])[mM]$")
 _SHAPES = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
     rf"{_YEAR}[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/{_YEAR}",
@@ -73,9 +74,14 @@ def _year_first(match: re.Match[str], order: str | None) -> str:
     return f"{year}-{month:0>2}-{day:0>2}{time}" if int(month) <= 12 else "invalid"
 
 
+def _24_hours(match: re.Match[str]) -> str:
+    return f" {int(match[1]) % 12 + 12 * (match[3] in 'pP'):02}{match[2]}"
+
+
 def _days(texts: list[str]) -> Floats:
     days = np.full(len(texts), np.nan)
-    for spelling in ("ISO8601", "mixed"):  # the first is a hundred times as fast
+    texts = [_TWELVE_HOURS.sub(_24_hours, text) if text[-1:] in "mM" else text for text in texts]
+    for spelling in ("ISO8601", "mixed"):  # the first is far faster
         left = np.flatnonzero(np.isnan(days))
         with warnings.catch_warnings(action="ignore"):
             dates = pd.to_datetime(

@@ -15,12 +15,12 @@ _ENTITY = (
 )
 _RECORD = "(account|policy|claim|order|invoice|transaction|case|card|record|row|serial|phone)"
 _ID_NAME = re.compile(
-    rf"(.* )?(id|uuid|guid|identifier)|id .*|{_ENTITY}|"
+    rf"(.* )?(id|uuid|guid|identifier)|id .*|index|idx|row|unnamed|{_ENTITY}|"
     rf"(.* )?({_ENTITY}|{_RECORD}) ?(id|no|nr|num|number|key|code|ref)"
 )
 _MEASURE_NAME = re.compile(
     r"\b(amount|amt|price|cost|income|salary|balance|revenue|sales|total|value|size|score|age|"
-    r"weight|duration|distance|population|time|timestamp|year)s?\b"
+    r"weight|duration|distance|population|time|timestamp|ts|epoch|date|at|year)s?\b"
 )
 
 

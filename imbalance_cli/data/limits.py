@@ -8,6 +8,7 @@ MAX_BYTES = 2 * 10**9
 MAX_CELLS = 200_000_000
 MAX_COLUMNS = 20_000
 MAX_LINE = 2_000_000  # characters
+CELLS_AT_A_TIME = 500_000  # where a file is read in parts
 
 
 def check_file(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,280.50, 1.280,50, 1 280, $12, (12), 12 kg."""
+"""Numbers as people write them: 1,280.50, 1.280,50, 1 280, $12, (12), 12 kg, 10:30."""
 
 import re
 from collections import Counter
@@ -25,6 +25,7 @@ _DIGITS = {
 }
 _TO_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 _TO_ASCII = str.maketrans("−’．，－０１２３４５６７８９", "-'.,-0123456789")
+_CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([apAP])[mM])?")
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -35,7 +36,7 @@ class Number(NamedTuple):
 
 def parse_number(text: str) -> Number | None:
     if not (match := _NUMBER.fullmatch(text if text.isascii() else text.translate(_TO_ASCII))):
-        return _exactly(np.inf) if _INFINITY.fullmatch(text) else None
+        return _clock(text) or (_exactly(np.inf) if _INFINITY.fullmatch(text) else None)
     digits, exponent = match["digits"], match["exponent"] or ""
     sign = "-" if match["debit"] or match["late_sign"] else match["sign"] or ""
     readings = {
@@ -47,6 +48,14 @@ def parse_number(text: str) -> Number | None:
     if not readings or (match["before"] and match["after"]):
         return None
     return Number(readings, match["before"] or match["after"] or "")
+
+
+def _clock(text: str) -> Number | None:
+    """A time of day, or a duration, in hours."""
+    if not (match := _CLOCK.fullmatch(text)):
+        return None
+    hours = int(match[1]) % 12 + 12 * (match[4] in "pP") if match[4] else int(match[1])
+    return _exactly(hours + int(match[2]) / 60 + float(match[3] or 0) / 3600, "h:mm")
 
 
 def _exactly(value: float, unit: str = "") -> Number:
@@ -62,7 +71,7 @@ def read_numbers(cells: Cells, unit: str | None = None) -> tuple[Floats, str]:
     """Each row's number, and the column's unit, which must be `unit` if that is given."""
     if cells.all_numbers and not cells.also_missing:
         values = cells.values.astype(float, copy=False)
-        if np.fmax.reduce(np.abs(values), initial=0) <= LARGEST:
+        if max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) <= LARGEST:
             return values, unit or ""
     numbers = [
         _exactly(np.nan)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.config.schema import ReadOptions
+from imbalance_cli.threads import thread_map
 
 Place = Callable[[int], str]  # from a row's position to "claims.csv, line 7"
 
@@ -57,6 +58,8 @@ class Table:
 
 def join(tables: Sequence[Table]) -> Table:
     """`tables`, end to end."""
+    if len(tables) == 1:
+        return tables[0]
     starts = np.cumsum([0, *map(len, tables)])
     places = [table.place for table in tables]
 
@@ -79,7 +82,12 @@ def columns_of(rows: Sequence[Sequence[Any]], width: int) -> list[NDArray[Any]]:
 def stack(columns: Sequence[Floats]) -> Floats:
     """`np.column_stack`, but faster: a band of rows at a time stays in the processor's cache."""
     X = np.empty((len(columns[0]), len(columns)))
-    for start in range(0, len(X), 4096):
-        band = slice(start, start + 4096)
-        X[band] = np.array([column[band] for column in columns]).T
+
+    def fill(start: int) -> None:
+        for band in (
+            slice(row, row + 2048) for row in range(start, min(start + 2**16, len(X)), 2048)
+        ):
+            X[band] = np.array([column[band] for column in columns]).T
+
+    thread_map(fill, range(0, len(X), 2**16))
     return X

@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 from imbalance_cli.data.formats.shape import wrong_width
 from imbalance_cli.data.formats.source import Source
-from imbalance_cli.data.limits import check_size
+from imbalance_cli.data.limits import CELLS_AT_A_TIME, check_size
 from imbalance_cli.data.names import find_column, key, listing, tidy
 from imbalance_cli.data.table import Header, Request, Table, at_lines, columns_of
 from imbalance_cli.errors import InputError
-
-CELLS_AT_A_TIME = 1_000_000
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,]*+)\s*+(,|\Z)""")
@@ -43,7 +41,7 @@ def read(source: Source, request: Request) -> Iterator[Table]:
     defaults = [attribute.levels[0] if attribute.levels else "0" for attribute in attributes]
     while True:
         part = list(islice(lines, CELLS_AT_A_TIME // len(attributes)))
-        rows = [_row(line, defaults, file, number) for number, line in part]
+        rows = [_row(line, defaults, f"{file}, line {number}") for number, line in part]
         place = at_lines(file, [number for number, _ in part])
         table = Table(header, columns_of(rows, len(attributes)), place)
         _check_levels(table, attributes)
@@ -127,8 +125,8 @@ def _values(text: str, where: str) -> list[str]:
     return [_unquoted(match[1]) for match in _tokens(_VALUE, text, where)]
 
 
-def _row(line: str, defaults: list[str], file: str, number: int) -> list[str]:
-    where, width = f"{file}, line {number}", len(defaults)
+def _row(line: str, defaults: list[str], where: str) -> list[str]:
+    width = len(defaults)
     if line.startswith("{"):
         return _sparse_row(line, defaults, where)
     values = _values(line, where)
@@ -137,12 +135,12 @@ def _row(line: str, defaults: list[str], file: str, number: int) -> list[str]:
     if len(values) == width + 1 and not values[-1]:
         values.pop()
     if len(values) != width:
-        raise wrong_width(file, number, len(values), width)
+        raise wrong_width(where, len(values), width)
     return values
 
 
 def _sparse_row(line: str, defaults: list[str], where: str) -> list[str]:
-    if not line.endswith("}") or re.search(r"\}\s*,\s*\{[^{}]*\}$", line):
+    if not line.endswith("}") or re.search(r"\}\s*,\s*\{[\d.\s]*\}$", line):
         raise InputError(f"{where}: a sparse row must be one {{…}}, with no weight; correct it")
     row, seen = defaults.copy(), set()
     for match in _tokens(_ENTRY, line[1:-1], where) if line[1:-1].strip() else ():

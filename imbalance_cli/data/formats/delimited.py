@@ -1,28 +1,28 @@
-"""Delimited and space-aligned text. We check the rows' widths; pandas parses the cells."""
+"""Delimited and space-aligned text. The first rows show how to read it; pandas reads it."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, islice, repeat
-from typing import Any, TextIO
+import warnings
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
 
+import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from imbalance_cli.data.cells import MISSING
+from imbalance_cli.data.cells import MISSING, text_of
+from imbalance_cli.data.formats.census import Body
 from imbalance_cli.data.formats.dialect import SPACES, find_separator, split
 from imbalance_cli.data.formats.shape import SAMPLE_ROWS, Row, Shape, find_shape, wrong_width
 from imbalance_cli.data.formats.source import Source
+from imbalance_cli.data.limits import CELLS_AT_A_TIME, MAX_LINE
 from imbalance_cli.data.names import tidy
 from imbalance_cli.data.numbers import marks_shown, parse_number
 from imbalance_cli.data.table import Header, Request, Table, at_lines, columns_of
 from imbalance_cli.errors import InputError
 
-BLOCK = 1 << 21  # characters read at a time
-_QUOTED = re.compile(r'"[^"\n]*"')
-_MISSING = sorted({spell(text) for text in MISSING for spell in (str, str.upper)} | {"NaN", "None"})
+DIGITS = frozenset("0123456789")
 
 
 def recognises(source: Source) -> bool:
@@ -30,23 +30,30 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, request: Request) -> Iterator[Table]:
-    separator, (header, body) = _survey(source, request)
-    as_text = {*request.as_text(header), *_not_numbers(body, header)}
-    if not body:
+    separator, (header, sample) = _survey(source, request)
+    as_text = set(request.as_text(header))
+    if not sample:
         yield Table(header, columns_of([], len(header.names)), at_lines(str(source), []))
         return
-    parser = Parser(source, header, separator, as_text)
-    with source.open() as stream:
-        for _ in islice(source.lines(stream), body[0].line - 1):
-            pass
-        yield from parser.tables(stream, body[0].line)
+    body = Body(source, separator, sample[0].line, len(header.names) + header.spare)
+    census = body.census(limited=request.whole)
+    if request.whole:  # labels such as 0 and 1 lose nothing as numbers, which parse faster
+        as_text -= {i for i in as_text if all(row.cells[i] in DIGITS for row in sample)}
+    options = _options(body, header, sample, as_text)
+    options |= {"skiprows": census.empty, "skipinitialspace": census.spaced}
+    rows = 0
+    for frame in _whole(body, options, census.plain) if request.whole else _chunks(body, options):
+        yield _table(frame, header, body, rows)
+        rows += len(frame)
+    if rows != census.rows:
+        raise InputError(f"{source}: cannot tell where its rows end; check its quotes")
 
 
 def _survey(source: Source, request: Request) -> tuple[str, Shape]:
     """What the first rows show: the separator, the header and the decimal mark."""
     options, file = request.options, str(source)
-    with source.open() as stream:
-        lines = islice(source.lines(stream), options.skip, None)
+    with source.open(options.skip or 0) as stream:
+        lines = source.lines(stream)
         sample = _first_lines(lines)
         _refuse_other_formats("".join(sample)[:2000], file)
         separator = find_separator(sample, options.separator, file)
@@ -64,7 +71,7 @@ def _first_lines(lines: Iterator[str]) -> list[str]:
     for line in lines:
         sample.append(line)
         size, filled = size + len(line), filled + (not line.isspace())
-        if filled == SAMPLE_ROWS or (size > BLOCK and len(sample) > 5):
+        if filled == SAMPLE_ROWS or (size > MAX_LINE and len(sample) > 5):
             break
     return sample
 
@@ -76,103 +83,60 @@ def _refuse_other_formats(start: str, file: str) -> None:
         raise InputError(f"{file} is not text, Excel or Parquet; unpack it, or save it as CSV")
 
 
-def _not_numbers(body: list[Row], header: Header) -> Iterator[int]:
-    """The columns that start with words, where NA must not be taken for a missing number."""
-    for i in range(len(header.names)):
-        cells = (row.cells[i].strip() for row in body[:20] if i < len(row.cells))
-        if any(cell.casefold() not in MISSING and not parse_number(cell) for cell in cells):
-            yield i
+def _options(body: Body, header: Header, sample: list[Row], as_text: set[int]) -> dict[str, Any]:
+    """For pandas, which parses plain numbers and leaves all else as text."""
+    gaps = {}
+    for i, column in enumerate(zip(*(row.cells for row in sample), strict=True)):
+        missing = {cell for cell in column if cell.strip().casefold() in MISSING}
+        filled = [cell.strip() for cell in column if cell not in missing]
+        if not all(map(parse_number, filled[:20])):
+            as_text = as_text | {i}
+        # NA is a gap only among numbers.
+        gaps[i] = ["", *(missing - {""} if filled and i not in as_text else ())]
+    decimal = header.decimal
+    return {
+        "sep": r"\s+" if body.separator == SPACES else body.separator,
+        # With no mark known, a number that has one stays text, and is settled later.
+        "decimal": decimal if decimal and decimal != body.separator else "\1",
+        "header": None,
+        "names": range(body.width),
+        "dtype": dict.fromkeys(as_text, object),
+        "na_values": gaps if any(len(each) > 1 for each in gaps.values()) else [""],
+        "keep_default_na": False,
+    }
 
 
-@dataclass
-class Parser:
-    source: Source
-    header: Header
-    separator: str
-    as_text: set[int]
-
-    @property
-    def width(self) -> int:
-        return len(self.header.names) + self.header.spare
-
-    def tables(self, stream: TextIO, line: int) -> Iterator[Table]:
-        rest = self.source.lines(stream)
-        while text := stream.read(BLOCK):
-            text = (text + next(rest, "")).removesuffix("\n")
-            lines = text.split("\n")
-            numbers: Sequence[int] = range(line, line + len(lines))
-            if self._is_regular(text, lines):
-                line += len(lines)
-            else:
-                text, numbers, line = self._rewritten(lines, rest, line)
-            if numbers:
-                yield self._table(text, numbers)
-
-    def _is_regular(self, text: str, lines: list[str]) -> bool:
-        """Whether each line is plainly one row of the right width. pandas would pad a short one."""
-        if self.separator == SPACES or self.header.spare or "\0" in text:
-            return False
-        if '"' in text:
-            if '"' in (text := _QUOTED.sub("", text)):
-                return False
-            lines = text.split("\n")
-        counts = set(map(str.count, lines, repeat(self.separator)))
-        # A row of bare separators is no row.
-        return counts == {self.width - 1} and all(
-            map(str.strip, lines, repeat(self.separator + " "))
-        )
-
-    def _rewritten(
-        self, lines: list[str], rest: Iterator[str], first: int
-    ) -> tuple[str, list[int], int]:
-        """The rows that start in `lines` as regular text, their line numbers, and the next one."""
-        read = first
-
-        def counted() -> Iterator[str]:
-            nonlocal read
-            for line in chain((line + "\n" for line in lines), rest):
-                read += 1
-                yield line.replace("\0", "")
-
-        text, numbers, used = io.StringIO(), [], len(self.header.names)
-        writer = csv.writer(
-            text, delimiter=self.separator, lineterminator="\n", quoting=csv.QUOTE_ALL
-        )
-        for line, cells in split(counted(), self.separator, first, str(self.source)):
-            if "".join(cells).strip():
-                if len(cells) != self.width:
-                    raise wrong_width(str(self.source), line, len(cells), self.width)
-                if "".join(cells[used:]).strip():
-                    raise wrong_width(str(self.source), line, len(cells), used)
-                writer.writerow(cells[:used])
-                numbers.append(line)
-            if read >= first + len(lines):
-                break
-        return text.getvalue(), numbers, read
-
-    def _table(self, text: str, lines: Sequence[int]) -> Table:
-        columns = self._parse(text)
-        if (
-            surprises := {i for i, c in enumerate(columns) if c.dtype.kind not in "iuf"}
-            - self.as_text
+def _whole(body: Body, options: dict[str, Any], plain: bool) -> Iterator[pd.DataFrame]:
+    source, skip = body.source, body.first_line - 1
+    # Given a path, pandas reads on all cores.
+    direct = plain and skip < 2 and source.encoding == "utf-8-sig" and not source.gzipped
+    options = options | ({"skiprows": skip, "compression": None} if direct else {})
+    while True:
+        with (
+            nullcontext(source.path.absolute()) if direct else source.open(skip) as stream,
+            warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
         ):
-            self.as_text |= surprises
-            columns = self._parse(text)
-        return Table(self.header, columns, at_lines(str(self.source), lines))
+            frame = pd.read_csv(stream, **options)
+        texts = {i for i, dtype in frame.dtypes.items() if dtype.kind not in "iuf"}
+        if texts <= options["dtype"].keys():
+            yield frame
+            return
+        # Words came late in a column, whose earlier cells are no longer as typed.
+        options["dtype"] = options["dtype"] | dict.fromkeys(texts, object)
 
-    def _parse(self, text: str) -> list[NDArray[Any]]:
-        names, decimal = range(len(self.header.names)), self.header.decimal
-        frame = pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=self.separator,
-            # With no mark known, a number that has one stays text, and is settled later.
-            decimal=decimal if decimal and decimal != self.separator else "\1",
-            header=None,
-            names=names,
-            dtype=dict.fromkeys(self.as_text, object),
-            na_values={i: _MISSING for i in names if i not in self.as_text},
-            keep_default_na=False,
-            skipinitialspace=True,
-            low_memory=False,
-        )
-        return [column.to_numpy() for _, column in frame.items()]
+
+def _chunks(body: Body, options: dict[str, Any]) -> Iterator[pd.DataFrame]:
+    with body.source.open(body.first_line - 1) as stream:
+        rows = CELLS_AT_A_TIME // body.width
+        yield from pd.read_csv(stream, **options, chunksize=rows, low_memory=False)
+
+
+def _table(frame: pd.DataFrame, header: Header, body: Body, first_row: int) -> Table:
+    columns = [column.to_numpy() for _, column in frame.items()]
+    columns = [c.astype(str).astype(object) if c.dtype == bool else c for c in columns]
+    used = len(header.names)
+    for spare in columns[used:]:
+        for row in np.flatnonzero(pd.notna(spare)).tolist():
+            if text_of(spare[row]).strip():
+                raise wrong_width(body.place(first_row + row), body.width, used)
+    return Table(header, columns[:used], lambda row: body.place(first_row + row))

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks, through calamine."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -28,7 +29,7 @@ def read(source: Source, request: Request) -> Iterator[Table]:
     rows, width = rows[len(first) - len(body) :], len(header.names)
     for number, row in rows:
         if any(cell != "" for cell in row[width:]):
-            raise wrong_width(file, number, len(row), width)
+            raise wrong_width(f"{file}, row {number}", len(row), width)
     cells = [list(map(_cell, row[:width])) for _, row in rows]
     place = at_lines(file, [number for number, _ in rows], "row")
     yield Table(replace(header, decimal=request.options.decimal), columns_of(cells, width), place)
@@ -49,15 +50,16 @@ def _sheets(source: Source) -> dict[str, Sheet]:
         for about in book.sheets_metadata:
             if about.visible != calamine.SheetVisibleEnum.Visible:
                 continue
-            sheet = book.get_sheet_by_name(about.name)
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                sheet = book.get_sheet_by_name(about.name)  # it warns of an option we do not use
             check_size(sheet.height, sheet.width, f"{source}, sheet {about.name!r},")
             rows = enumerate(sheet.to_python(), sheet.start[0] + 1 if sheet.start else 1)
             if filled := [(n, row) for n, row in rows if any(text_of(c).strip() for c in row)]:
                 sheets[about.name] = filled
     except calamine.CalamineError as error:
         raise InputError(
-            f"{source} is not a readable workbook ({error}); unpack it if it is an archive, or "
-            "save it again, without a password"
+            f"{source} is not a readable workbook ({error}); save the table alone, as .xlsx or "
+            "CSV, not zipped and without a password"
         ) from None
     return sheets
 

@@ -8,12 +8,10 @@ from numpy.typing import NDArray
 
 from imbalance_cli.data.cells import text_of
 from imbalance_cli.data.formats.source import Source
-from imbalance_cli.data.limits import check_size
+from imbalance_cli.data.limits import CELLS_AT_A_TIME, check_size
 from imbalance_cli.data.names import tidy
 from imbalance_cli.data.table import Header, Request, Table, at_lines
 from imbalance_cli.errors import InputError
-
-CELLS_AT_A_TIME = 1_000_000
 
 
 def recognises(source: Source) -> bool:

@@ -36,9 +36,9 @@ def usual_width(rows: Sequence[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width))
 
 
-def wrong_width(file: str, line: int, found: int, expected: int) -> InputError:
+def wrong_width(place: str, found: int, expected: int) -> InputError:
     return InputError(
-        f"{file}, line {line} has {found} field{'s' * (found != 1)} where the table has "
+        f"{place} has {found} field{'s' * (found != 1)} where the table has "
         f"{expected}; correct or delete it, and put quotes around values that hold the separator"
     )
 
@@ -55,7 +55,7 @@ def find_shape(rows: list[Row], request: Request, file: str) -> Shape:
     first, body = rows[start], rows[start + named :]
     names = [tidy(cell) for cell in first.cells[: _length(first.cells)]] if named else []
     if named and len(names) > width and body:
-        raise wrong_width(file, body[0].line, len(body[0].cells), len(names))
+        raise wrong_width(f"{file}, line {body[0].line}", len(body[0].cells), len(names))
     if named and len(first.cells) < used:
         raise InputError(
             f"{file}, line {first.line} names {len(names)} columns, but the rows have {used}; add "
@@ -154,7 +154,7 @@ def _is_header(row: Row, below: list[Row], file: str) -> bool:
     steps = {int(b) - int(a) for a, b in pairwise(values)} if whole else set()
     if familiar or not (words or novel) or min(steps, default=0) <= 0:
         return False
-    if steps == {1} and len(values) > 2:
+    if steps == {1} and (len(values) > 2 or values[0] == "0"):
         return True
     raise InputError(
         f"{file}, line {row.line} could be a header or a row of data; set "

@@ -4,11 +4,13 @@ import codecs
 import gzip
 import io
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -37,17 +39,21 @@ class Source:
         with self.path.open("rb") as stream:
             return stream.read(8)
 
-    def _bytes(self) -> IO[bytes]:
-        opener: Any = gzip.open if self.magic.startswith(b"\x1f\x8b") else open
+    @property
+    def gzipped(self) -> bool:
+        return self.magic.startswith(b"\x1f\x8b")
+
+    def open_bytes(self) -> IO[bytes]:
+        opener: Any = gzip.open if self.gzipped else open
         return opener(self.path, "rb")
 
     @cached_property
-    def _encoding(self) -> str:
-        with self._bytes() as stream:
+    def encoding(self) -> str:
+        with self.open_bytes() as stream:
             # Plain ASCII says nothing of the encoding, and the first accent may come late.
             while (sample := stream.read(BLOCK)).isascii() and b"\0" not in sample[:2]:
                 if not sample:
-                    return "utf_8"
+                    return "utf-8-sig"
             if b"\0" not in sample[:64]:
                 sample += stream.readline(MAX_LINE)  # so as not to end inside a character
         from charset_normalizer import from_bytes
@@ -57,12 +63,14 @@ class Source:
         choices = ["utf_8", *wide, codecs.lookup(self.legacy_encoding or "cp1252").name]
         if not (match := from_bytes(sample, cp_isolation=choices, threshold=10).best()):
             raise UnicodeError
-        return match.encoding
+        return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
 
-    def open(self) -> TextIO:
-        """The text, with every kind of line end as a newline."""
-        encoding = "utf-8-sig" if self._encoding == "utf_8" else self._encoding
-        return io.TextIOWrapper(self._bytes(), encoding)
+    @contextmanager
+    def open(self, skip: int = 0) -> Iterator[TextIO]:
+        """The text after `skip` lines, with every kind of line end as a newline."""
+        with self.open_bytes() as raw, io.TextIOWrapper(raw, self.encoding) as stream:
+            deque(islice(self.lines(stream), skip), maxlen=0)
+            yield stream
 
     def lines(self, stream: TextIO) -> Iterator[str]:
         while line := stream.readline(MAX_LINE + 1):
