@@ -1,0 +1,177 @@
+from datetime import UTC, date, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from imbalance_cli.config.schema import CV
+from imbalance_cli.evaluation.preprocess import MAX_LEVELS, fit_transform
+
+PLAIN = [i * i % 97 + 0.25 for i in range(300)]
+DAYS = [date(2023, 12, 1) + timedelta(7 * i % 90) for i in range(40)]
+random = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize("at", [1, 250])
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        *((gap, np.nan) for gap in ("", " ", "?", "<null>", "NA", "n/a", "NULL", "#N/A", "-")),
+        ("1,280.50", 1280.5),
+        ("1,280", 1280),
+        ("1 280.5", 1280.5),
+        ("1'280.5", 1280.5),
+        ("12,5", 12.5),
+        ("$1,280.50", 1280.5),
+        ("(12.5)", -12.5),
+        ("−3", -3),
+        ("１２", 12),
+        ("1e-3", 0.001),
+    ],
+)
+def test_one_odd_number_among_plain_ones(typed, value, at, load, column):
+    data = load(column([*PLAIN[:at], typed, *PLAIN[at:]]))
+    np.testing.assert_array_equal(data.X[:, 0], [*PLAIN[:at], value, *PLAIN[at:]])
+
+
+@pytest.mark.parametrize("at", [0, 250])
+@pytest.mark.parametrize("typed", ["12x", "inf", "-Infinity", "1e999", "#DIV/0!", "1.2.3", "5%"])
+def test_one_bad_number(typed, at, refusal, column):
+    message = refusal(column([*PLAIN[:at], typed, *PLAIN[at:]]))
+    assert f"data.csv, line {at + 2}, column 'x'" in message
+
+
+def test_a_word_for_missing(load, refusal, column):
+    content = column([*PLAIN[:50], *["unknown"] * 70])
+    assert "read: {missing:" in refusal(content)
+    assert np.isnan(load(content, read={"missing": ("Unknown",)}).X[:, 0]).sum() == 70
+    assert np.isnan(load(column([1, -999, 2]), read={"missing": ("-999",)}).X[1, 0])
+
+
+def test_units(load, refusal, column):
+    data = load(column([f"{value} kg" for value in PLAIN]))
+    assert (data.X[:, 0].tolist(), data.columns[0].unit) == (PLAIN, "kg")
+    assert "not a number in kg" in refusal(column([*(f"{x} kg" for x in PLAIN), "500 g"]))
+
+
+def test_a_mark_that_could_be_either(load, refusal):
+    content = "x;label\n950;no\n1.280;yes\n12.000;no\n"
+    assert "line 3, column 'x': '1.280' could hold a decimal mark" in refusal(content)
+    assert load(content, read={"decimal": ","}).X[:, 0].tolist() == [950, 1280, 12000]
+    assert load(content, read={"decimal": "."}).X[:, 0].tolist() == [950, 1.28, 12]
+    assert load("x;y;label\n950;1,5;no\n1.280;2;yes\n").X[:, 0].tolist() == [950, 1280]
+
+
+def test_booleans(load, column):
+    data = load(column(["TRUE", "false", "", "True "]))
+    assert data.columns[0].kind == "boolean"
+    np.testing.assert_array_equal(data.X[:, 0], [1, 0, np.nan, 1])
+
+
+def test_categories(load, column):
+    data = load(column(["EU", "NA", "eu ", "", "None", "EU"]))
+    assert data.columns[0].levels == ("EU", "NA", "None")
+    np.testing.assert_array_equal(data.X[:, 0], [0, 1, 0, np.nan, 2, 0])
+    assert load(column(["0", "1", "2", "3+"] * 10)).columns[0].kind == "category"
+    zips = load(column(["01234", "75001", "01234"]), categorical=("x",))
+    assert zips.columns[0].levels == ("01234", "75001")
+
+
+def test_thousands_of_categories_give_few_columns(load, column):
+    data = load(column([f"t{i % 2000}" for i in range(6000)]))
+    assert len(data.columns[0].levels) == 2000
+    _, X = fit_transform(["standard"], data.X, np.array([True, False]))
+    assert X.shape[1] == MAX_LEVELS + 1
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%y"),
+        *("%d %b %Y", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%d%b%Y", "%m/%d/%Y 12:00 AM"),
+        *("%Y-%m-%d 00:00:00", "%Y-%m-%dT00:00:00Z", "%Y-%m-%dT02:00:00+02:00"),
+    ],
+)
+def test_dates(spelling, load, column):
+    data = load(column([*(day.strftime(spelling) for day in DAYS), ""]))
+    assert data.columns[0].kind == "date"
+    expected = [(day - date(1970, 1, 1)).days for day in DAYS]
+    np.testing.assert_array_equal(data.X[:, 0], [*expected, np.nan])
+
+
+def test_times_of_day_count(load, column):
+    noon = datetime(2024, 1, 31, 12, tzinfo=UTC).timestamp() / 86400
+    assert load(column(["31/01/2024 12:00 PM", "2024-01-31 12:00"])).X[:, 0].tolist() == [noon] * 2
+
+
+def test_a_time_without_a_date_is_a_number_of_hours(load, column):
+    assert load(column(["09:30", "12:15:00 AM", "1:45 pm"])).X[:, 0].tolist() == [9.5, 0.25, 13.75]
+
+
+def test_day_and_month_that_cannot_be_told_apart(load, refusal, column):
+    content = column(["01/01/2024", "01/02/2024", "01/03/2024"])
+    assert "line 3, column 'x': '01/02/2024' could have its day or its month" in refusal(content)
+    assert np.diff(load(content, read={"dates": "day-first"}).X[:, 0]).tolist() == [31, 29]
+    assert np.diff(load(content, read={"dates": "month-first"}).X[:, 0]).tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("typed", ["01/31/2024", "31/02/2024", "2024-13-01", "soon"])
+def test_one_bad_date(typed, refusal, column):
+    cells = [*(f"{day:%d/%m/%Y}" for day in DAYS), typed]
+    assert f"line 42, column 'x': '{typed}' is not a date" in refusal(column(cells))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "reason"),
+    [
+        ("x", [f"C-{i}" for i in range(60)], "an id"),
+        ("x", range(60), "a row number"),
+        ("x", [*range(40), *range(20)], "a row number"),
+        ("x", np.cumsum(random.integers(1, 900, 60)), "a row number, with gaps"),
+        ("x", random.permutation(60) + 1000, "an id"),
+        ("customerID", random.integers(10**9, size=60), "an id"),
+        ("patient_id", [i // 3 for i in range(60)], "an id that repeats"),
+        ("patient", [f"P{i // 3}" for i in range(60)], "an id that repeats"),
+        ("x", [f"called about claim {i}" for i in range(60)], "names or free text"),
+        ("x", ["", "?", "NA"] * 20, "every value is missing"),
+    ],
+)
+def test_left_out(name, cells, reason, load, column):
+    data = load(column(cells, name))
+    assert (data.left_out, len(data.columns)) == ({name: reason}, 1)
+    assert data.repeated_ids == ((name,) if "repeats" in reason else ())
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("x", random.choice(10**6, 300, replace=False)),
+        ("x", np.sort(random.integers(18, 80, 300))),
+        ("amount", np.sort(random.choice(10**6, 300, replace=False))),
+        ("paid", random.choice(10**6, 300, replace=False)),
+        ("hour", [i % 24 for i in range(300)]),
+        ("x", [9] * 300),
+    ],
+)
+def test_whole_numbers_that_are_features(name, cells, load, column):
+    assert load(column(cells, name)).X[:, 0].tolist() == list(cells)
+
+
+def test_numeric_keeps_what_looks_like_an_id(load, column):
+    assert load(column(range(60)), numeric=("x",)).X[:, 0].tolist() == list(range(60))
+
+
+def test_a_group_column(load, column):
+    big = 2**53  # floats cannot tell these apart
+    data = load(column([big, big + 1, big, "", ""]), cv=CV("group", column="x"))
+    assert [c.name for c in data.columns] == ["other"]
+    assert np.unique(data.split_by, return_inverse=True)[1].tolist() == [0, 1, 0, 2, 3]
+    assert "each is a group of its own" in data.notices[-1]
+
+
+def test_a_time_column(load, refusal, column):
+    by_time = CV("time", column="x")
+    data = load(column(["31/01/2024", "01/02/2024", "30/12/2023"]), cv=by_time)
+    assert (np.argsort(data.split_by).tolist(), len(data.columns)) == ([2, 0, 1], 1)
+    assert load(column(range(30)), cv=by_time).split_by.tolist() == list(range(30))
+    assert "line 3, column 'x': the row has no time" in refusal(column([1, "", 2]), cv=by_time)
+    assert "no date or number" in refusal(column(["May", "June"]), cv=by_time)

@@ -1,0 +1,76 @@
+import pytest
+
+from imbalance_cli.config.schema import CV, DatasetSpec
+from imbalance_cli.data.load import load_datasets
+
+
+def table(*labels):
+    return [["x", "label"], *([i + 0.5, label] for i, label in enumerate(labels))]
+
+
+@pytest.mark.parametrize(("rare", "common"), [("yes", "no"), ("no", "yes"), ("1", "2"), ("2", "1")])
+def test_the_rarer_is_positive_and_is_told(rare, common, load):
+    data = load(table(common, rare, common))
+    assert (data.y.tolist(), data.positive, data.negative) == ([0, 1, 0], rare, common)
+    assert f"positive: '{rare}'" in data.notices[0]
+
+
+def test_the_stated_label_may_be_the_larger(load):
+    assert load(table("a", "b", "a"), positive=("a",)).y.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize("spellings", [("Yes", "yes ", "YES", "Yes."), ("1", "1.0", "+1", "1e0")])
+def test_spellings_of_one_label(spellings, load):
+    assert load(table(*spellings, *["0"] * 5)).y.tolist() == [1] * 4 + [0] * 5
+
+
+@pytest.mark.parametrize("label", ["NA", "None", "null"])
+def test_a_label_that_looks_missing(label, load):
+    data = load(table("x", label, "x"))
+    assert (data.positive, len(data.y)) == (label, 3)
+
+
+def test_rows_without_a_label(load):
+    data = load(table("a", "", "b", "?", " ", "a"))
+    assert data.X[:, 0].tolist() == [0.5, 2.5, 5.5]
+    assert "left out 3 rows without a label (the first: data.csv, line 3)" in data.notices
+
+
+@pytest.mark.parametrize(
+    ("typed", "label", "other"),
+    [
+        ("yes", "yes", "no"),
+        ("No", "no", "yes"),
+        ("on", " ON", "off"),
+        ("010", "010", "10"),
+        ("10", "10", "010"),
+        ("010", "10", "8"),
+        ("+1", "+1", "-1"),
+        ("+1", "1", "-1"),
+        ("1", "1.00", "0.00"),
+    ],
+)
+def test_positive_as_typed_or_else_loosely(typed, label, other, load):
+    data = load(table(label, other, label), positive=(typed,))
+    assert (data.y.tolist(), data.positive) == ([1, 0, 1], label.strip())
+
+
+def test_several_classes(save, load, refusal):
+    path = save(table("a", "b", "c", "a"))
+    assert "3 labels ('a', 'b', 'c'); set `positive:`" in refusal(path)
+    assert "no label 'd'" in refusal(path, positive=("d",))
+    assert "every label" in refusal(path, positive=("a", "b", "c"))
+    assert load(path, positive=("b", "c")).y.tolist() == [0, 1, 1, 0]
+    each = load_datasets(DatasetSpec("t", (path.name,), positive=("each",)), path.parent, CV())
+    assert [(data.name, data.y.sum(), data.negative) for data in each] == [
+        ("t:a", 2, "other"),
+        ("t:b", 1, "other"),
+        ("t:c", 1, "other"),
+    ]
+
+
+def test_a_wrong_target(refusal):
+    assert "only the label 'a'" in refusal(table("a", "a"))
+    assert "did you mean 'label'" in refusal(table("a", "b"), target="lable")
+    assert "count from 1 to 2" in refusal(table("a", "b"), target="0")
+    assert "is the target" in refusal(table("a", "b"), drop=("label",))

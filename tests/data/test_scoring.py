@@ -1,0 +1,101 @@
+"""New rows are read with the training file's types."""
+
+import msgspec
+import numpy as np
+import pytest
+
+from imbalance_cli.data.dataset import Column, Layout
+from imbalance_cli.data.formats import delimited
+from imbalance_cli.data.scoring import read_chunks
+from imbalance_cli.errors import InputError
+
+TRAINING = """amount,filed,code,police,fraud
+1.5,31/01/1970,01,yes,no
+2.5,02/01/1970,A,no,yes
+3.5,03/01/1970,B,no,no
+"""
+NAMES = "amount,filed,code,police\n"
+
+
+@pytest.fixture
+def read(load, save):
+    """X and the kept cells of `content`, by way of what a model file stores."""
+
+    def read(content, training=TRAINING, keep=(), **spec):
+        data = load(training, **spec)
+        stored = msgspec.json.encode((data.columns, data.layout))
+        columns, layout = msgspec.json.decode(stored, type=tuple[tuple[Column, ...], Layout])
+        chunks = list(read_chunks(save(content, "new.csv"), columns, layout, keep))
+        return [row for X, _ in chunks for row in X.tolist()], [r for _, k in chunks for r in k]
+
+    return read
+
+
+def test_the_training_file_reads_as_it_did(examples, load):
+    data = load(examples / "claims.csv")
+    ((X, kept),) = read_chunks(examples / "claims.csv", data.columns, data.layout, ["fraud"])
+    np.testing.assert_array_equal(X[[label != "" for (label,) in kept]], data.X)
+
+
+def test_reordered_and_extra_columns_an_unseen_category_and_no_target(read):
+    X, kept = read("id;Police;code;filed;amount\n007;0;Z;1970-01-05;9,5\nNA;Y;a;;\n", keep=["id"])
+    np.testing.assert_array_equal(X, [[9.5, 4, -1, 0], [np.nan, np.nan, 1, 1]])
+    assert kept == [["007"], ["NA"]]
+
+
+def test_types_come_from_the_model(read):
+    assert read(NAMES + "1,01/02/1970,01,no\n") == ([[1, 31, 0, 0]], [[]])
+    with pytest.raises(InputError, match=r"new\.csv, line 2, column 'amount': 'high'"):
+        read(NAMES + "high,01/02/1970,01,no\n")
+    with pytest.raises(InputError, match="'True' is not a plain number"):
+        read(NAMES + "True,01/02/1970,01,no\n")
+
+
+def test_the_decimal_mark_comes_from_the_model_where_the_file_leaves_it_open(read):
+    training = "a;b;y\n1,5;2;no\n2,5;3;yes\n"
+    assert read("a;b\n1.280;1\n", training)[0] == [[1280, 1]]
+    assert read("a,b\n1.28,1\n", training)[0] == [[1.28, 1]]
+
+
+def test_a_missing_feature(read):
+    with pytest.raises(InputError, match="needs the columns 'filed', 'police'"):
+        read("amount,code\n1,A\n")
+
+
+def test_a_feature_twice(read):
+    with pytest.raises(InputError, match="both named 'amount'"):
+        read("amount," + NAMES + "1,2,01/02/1970,01,no\n")
+
+
+def test_rows_of_gaps_are_rows_but_empty_lines_are_not(read):
+    X, _ = read("Title\n\n" + NAMES + "?,?,?,?\n\n,,,\n1,,,\n")
+    np.testing.assert_array_equal(X, [[np.nan] * 4, [1, *[np.nan] * 3]])
+    assert read(NAMES) == ([], [])
+
+
+def test_chunks(read, monkeypatch):
+    monkeypatch.setattr(delimited, "CELLS_AT_A_TIME", 12)
+    rows = [f"{i},01/02/1970,{'01' if i < 6 else 'B'},no\n" for i in range(10)]
+    X, kept = read(NAMES + "".join([*rows[:4], "\n,,,\n", *rows[4:]]), keep=["amount"])
+    assert [[i, 31, 0 if i < 6 else 2, 0] for i in range(10)] == X
+    assert kept == [[str(i)] for i in range(10)]
+    with pytest.raises(InputError, match="line 12, column 'police'"):
+        read(NAMES + "".join(rows) + "1,01/02/1970,B,maybe\n")
+    with pytest.raises(InputError, match="earlier ones were read as day-first"):
+        read(NAMES + "".join(rows[:3]) + "1,01/31/1970,B,no\n")
+
+
+def test_without_a_header(read):
+    training = "a,1.5,10\nb,2.5,20\na,3.5,10\n"
+    for content in ("4.5,30\n", "a,4.5,30\n", ",4.5,30\n"):
+        assert read(content, training, target="1")[0] == [[4.5, 30]]
+    with pytest.raises(InputError, match="has 4 columns; give it the 3"):
+        read("1,2,3,4\n", training, target="1")
+    with pytest.raises(InputError, match="unclear whether column 1 is the target"):
+        read("4.5,30,\n", training, target="1")
+
+
+def test_svmlight_with_fewer_and_more_features(read):
+    training = "1 1:1 3:2\n0 2:1\n"
+    assert read("0 1:5\n", training)[0] == [[5, 0, 0]]
+    assert read("2:5 9:1\n", training)[0] == [[0, 5, 0]]
