@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from imbalance_cli.studies.study import Study
 
 MAX_DIMENSION = 2000
+DATASET = click.option("--dataset", multiple=True, metavar="D", help="A bundled name or a file.")
+TARGET = click.option("--target", metavar="COLUMN", help="The file's column of labels.")
+POSITIVE = click.option("--positive", multiple=True, metavar="LABEL", help="A label, or `each`.")
 
 
 @click.group()
@@ -64,20 +67,6 @@ def _dimensions(default: str) -> Any:
     return click.option("--dimensions", default=default, callback=parse, metavar="D,D,...")
 
 
-def _data_options(compute: Callable[..., Study]) -> Callable[..., Study]:
-    for option in (
-        click.option(
-            "--positive", multiple=True, metavar="LABEL", help="Or `each`, as in a config."
-        ),
-        click.option("--target", metavar="COLUMN", help="The file's column of labels."),
-        click.option(
-            "--dataset", multiple=True, metavar="D", help="A bundled name or a data file."
-        ),
-    ):
-        compute = option(compute)
-    return compute
-
-
 def _load(dataset: tuple[str, ...], target: str | None, positive: tuple[str, ...]) -> list[Dataset]:
     from imbalance_cli.studies.inputs import load
 
@@ -112,7 +101,8 @@ def concentration(dimensions: list[int], points: int, seed: int) -> Study:
 
 
 @_study
-@_data_options
+@DATASET
+@TARGET
 @_count("--k", 5, 1, 100, "Neighbours in each list.")
 @_dimensions("2,3,5,10,20,40")
 @_count("--points", 10_000, 3, 100_000, "Uniform points in the cube.")
@@ -136,12 +126,13 @@ def hubness(
       imbx study hubness
       imbx study hubness --dataset iono --dataset german
     """
-    from imbalance_cli.studies import hubness
+    from imbalance_cli.studies import hubness, inputs
 
     if data["dataset"]:
         _refuse("does not go with --dataset", "dimensions", "points", "torus_points", "repeats")
-        return hubness.in_datasets(_load(**data), k)
-    _refuse("needs --dataset", "target", "positive")
+        datasets = [inputs.load_rows(name, data["target"]) for name in data["dataset"]]
+        return hubness.in_datasets(datasets, k)
+    _refuse("needs --dataset", "target")
     return hubness.in_cube_and_torus(dimensions, points, torus_points, k, repeats, seed)
 
 
@@ -162,7 +153,9 @@ def _settings(
 
 
 @_study
-@_data_options
+@DATASET
+@TARGET
+@POSITIVE
 @click.option("--method", multiple=True, default=["knn", "gamma-knn"], metavar="M")
 @click.option(
     "--param",
@@ -204,7 +197,9 @@ def boundary(
 
 
 @_study
-@_data_options
+@DATASET
+@TARGET
+@POSITIVE
 @_count("--repeats", 4, 1, 1000, "Draws of the positives, each with five folds.")
 def gamma(repeats: int, seed: int, **data: Any) -> Study:
     """The best γ against the imbalance ratio, and F1 over real and synthetic γ.

@@ -85,7 +85,7 @@ def _spread(values: list[Any]) -> str:
 
 
 def shown(value: Any) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    return f"{value:z.4g}" if isinstance(value, float) else str(value)
 
 
 def dataset_rows(record: Record) -> list[list[str]]:
@@ -129,7 +129,8 @@ def note_rows(record: Record) -> list[list[str]]:
             times = Counter((fold.notes, fold.counts is None) for fold in folds)
             for (note, failed), count in times.items():
                 if failed:
-                    failures.append([*place, f"{count} of {dataset.splits}", f"Failed: {note}"])
+                    error = f"Failed: {note.removeprefix('error: ')}"
+                    failures.append([*place, f"{count} of {dataset.splits}", error])
                 elif note:
                     notes.append([*place, f"{count} of {dataset.splits}", note])
     on_data = [[d.name, "", "", notice] for d in record.manifest.datasets for notice in d.notices]

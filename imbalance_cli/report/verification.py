@@ -45,7 +45,7 @@ def verify(table: Table, published: Sequence[Stated]) -> list[Check]:
 
     def obtained(stated: Stated) -> Cell | None:
         row, column = matches(stated.dataset, datasets), matches(stated.method, table.methods)
-        return rows[row[0]][column[0]] if row and column else None
+        return rows[row[0]][column[0]] if len(row) == len(column) == 1 else None
 
     return [Check(stated, obtained(stated)) for stated in published]
 

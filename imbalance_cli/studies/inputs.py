@@ -1,5 +1,6 @@
 """Real data for a study, named on the command line."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,11 @@ def load(name: str, target: str | None, positive: tuple[str, ...]) -> list[Datas
         remedy = suggest(name, catalogue())
         raise InputError(f"--dataset {name!r} is neither a file nor a bundled dataset; {remedy}")
     return load_datasets(spec, Path(), CV())
+
+
+def load_rows(name: str, target: str | None) -> Dataset:
+    """For a study that ignores the labels, so that none need be called positive."""
+    return replace(load(name, target, ("each",))[0], name=Path(name).stem)
 
 
 def categories(dataset: Dataset) -> Bools:

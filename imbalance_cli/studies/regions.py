@@ -1,6 +1,7 @@
 """Any method's decision regions, on two features or two principal components of real data."""
 
 import json
+import textwrap
 from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from imbalance_cli.arrays import Floats
+from imbalance_cli.arrays import Bools, Floats
 from imbalance_cli.config.schema import CV, PCA, MethodSpec, Step
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.names import find_column
@@ -90,8 +91,8 @@ def regions(
         _draw(axes, plane, dataset, fitted, support)
         params = {**method.fixed, **fitted.params}
         settings = ", ".join(f"{name} = {shown(value)}" for name, value in params.items())
-        title = [f"{method.name} on {dataset.name}", settings]
-        axes.set_title("\n".join(style.label(line, 46) for line in title if line))
+        title = [f"{method.name} on {dataset.name}", *textwrap.wrap(settings, 38)]
+        axes.set_title("\n".join(map(style.label, title)))
         counts = Counts.of(dataset.y, fitted.predict(plane.X)[1])
         rows.append(
             {
@@ -144,11 +145,10 @@ def _draw(
     border = 0.08 * np.where(high > low, high - low, 1)
     xs, ys = np.linspace(low - border, high + border, RESOLUTION).T
     grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    scores, positive = (part.reshape(RESOLUTION, -1).astype(float) for part in fitted.predict(grid))
-    axes.contourf(
-        xs, ys, positive, [-1, 0.5, 2], colors=[style.NEGATIVE, style.POSITIVE], alpha=0.15
-    )
-    axes.contour(xs, ys, positive, [0.5], colors=style.BLACK, linewidths=1)
+    scores, positive = fitted.predict(grid)
+    scores, side = np.reshape([scores, _side(scores, positive)], (2, RESOLUTION, RESOLUTION))
+    axes.contourf(xs, ys, side, [-2, 0, 2], colors=[style.NEGATIVE, style.POSITIVE], alpha=0.15)
+    axes.contour(xs, ys, side, [0], colors=style.BLACK, linewidths=1, zorder=3)
 
     points = {"negative": plane.X[~dataset.y], "positive": plane.X[dataset.y]}
     if support is not None:
@@ -157,5 +157,14 @@ def _draw(
     shrink = min(1, (300 / len(plane.X)) ** 0.25)
     for name, X in points.items():
         [drawn] = axes.plot(*X.T, rasterized=len(plane.X) > MANY_ROWS, **KEY[name])
-        drawn.set_markersize(drawn.get_markersize() * shrink)
+        drawn.set(ms=drawn.get_markersize() * shrink, mew=drawn.get_markeredgewidth() * shrink)
     axes.set(xlabel=style.label(plane.names[0]), ylabel=style.label(plane.names[1]))
+
+
+def _side(scores: Floats, positive: Bools) -> Floats:
+    """In [−1, 1] and with the decision's sign. It follows the score, so its contour is smooth."""
+    signs = np.where(positive, 1.0, -1.0)
+    if positive.all() or not positive.any():
+        return signs
+    cut = (scores[positive].min() + scores[~positive].max()) / 2
+    return signs * np.abs(scores - cut).clip(1e-300, 1)
