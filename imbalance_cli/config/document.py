@@ -66,7 +66,8 @@ class Document:
             return node.value
         if "params" in place or "tune" in place:
             return _typed(node.value)
-        return None if node.value in ("", "~") else node.value.strip()
+        absent = node.value in ("", "~") or (node.value == "null" and "positive" not in place)
+        return None if absent else node.value.strip()
 
     def _mapping(self, node: yaml.Node, place: Place) -> dict[Any, Any]:
         own: dict[Any, Any] = {}

@@ -84,12 +84,13 @@ def _section(data: Any, section: Any, place: Place, document: Document) -> Any:
         if typed not in spellings:
             message = f"unknown key {typed!r}; {suggest(str(typed), spellings)}"
             raise document.error((*place, typed), message)
+        if value is None:
+            continue
         if (key := spellings[typed]) in result:
             raise document.error((*place, typed), f"both {key[:-1]} and {key} are given; keep one")
         if (*place, typed) in document.lines:
             document.lines[*place, key] = document.lines[*place, typed]
-        if value is not None:
-            result[key] = _value(value, fields[key], (*place, typed), document)
+        result[key] = _value(value, fields[key], (*place, typed), document)
     return result
 
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
-from imbalance_cli.geometry.scan import GROUP, pack, scan
+from imbalance_cli.geometry.scan import GROUP, Index, pack, panels_for, scan, scratch_for
 from imbalance_cli.geometry.tile import PANEL
-from imbalance_cli.geometry.tree import Tree, build_tree
+from imbalance_cli.geometry.tree import build_tree
 from imbalance_cli.threads import thread_map
 
 Distance = Literal["euclidean", "manhattan", "cosine"]
@@ -62,7 +62,7 @@ class Rows:
         self._weights = np.ones(len(X)) if spread is None else spread ** (-self._power / 2)
         if distance == "cosine":
             self._weights /= 2  # 1 − cos is half the squared distance between directions
-        self._indexes: dict[int, tuple[Tree, Any, Floats, float]] = {}
+        self._indexes: dict[int, Index] = {}
 
     def __len__(self) -> int:
         return len(self.X)
@@ -94,26 +94,29 @@ class Rows:
 
         depth = _depth(len(self), _LEAF) if count >= _QUERIES_FOR_A_TREE else 0
         order = queries.by_locality if depth else np.arange(count)
-        among = self.X, self._weights, *self._index(depth), self.distance == "manhattan"
-        tie, floors = (1 + TIE) ** self._power, beyond**self._power
+        index, floors = self._index(depth), beyond**self._power
         size = GROUP * max(16, _PAIRS_PER_THREAD // (GROUP * len(self)))
         parts = [order[start : start + size] for start in range(0, count, size)]
-        thread_map(lambda part: scan(*among, tie, queries.X, part, floors, *found), parts)
+
+        def search(part: Ints) -> None:
+            scan(index, queries.X, part, floors, scratch_for(self.X.shape[1]), tuple(found))
+
+        thread_map(search, parts)
         if self._power == 2:
             np.sqrt(found.distances, out=found.distances)
         return found
 
-    def _index(self, depth: int) -> tuple[Tree, Any, Floats, float]:
+    def _index(self, depth: int) -> Index:
         if depth not in self._indexes:
-            tree = build_tree(self.X, depth, PANEL)
-            centre = self.X[tree.order[:: 1 + len(self) // 64]].mean(axis=0)
-            scale = 1 / (float((tree.high[0] - tree.low[0]).max()) or 1.0)
-            panels = np.empty((-(-len(self) // PANEL), self.X.shape[1] + 2, PANEL), np.float32)
-            pack(self.X, tree.order, centre, scale, self.distance == "manhattan", panels)
-            factors = np.ones(len(panels) * PANEL)
-            factors[: len(self)] = 1 / self._weights[tree.order]
-            panels[:, -1] = factors.reshape(-1, PANEL)
-            self._indexes[depth] = tree, panels, centre, scale
+            X, manhattan = self.X, self.distance == "manhattan"
+            tree, panels = build_tree(X, depth, PANEL), panels_for(*X.shape)
+            sample = X[:: 1 + len(X) // 64]
+            centre = np.add.reduce(sample) / len(sample)
+            scale = 1 / (float(np.maximum.reduce(tree.high[0] - tree.low[0])) or 1.0)
+            pack(X, tree.order, self._weights, centre, scale, manhattan, panels)
+            tie = (1 + TIE) ** self._power
+            parts = X, self._weights, manhattan, tie, centre, scale, panels
+            self._indexes[depth] = Index(*parts, *tree)
         return self._indexes[depth]
 
 

@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from imbalance_cli.arrays import Floats, Ints
+from imbalance_cli.geometry.compiled import compiled
 
 _SAMPLE = 32  # rows that choose a node's axis
 
@@ -35,7 +35,7 @@ def build_tree(X: Floats, depth: int, unit: int) -> Tree:
     return tree
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline=True)
 def _bound(X: Floats, rows: Ints, step: int, low: Floats, high: Floats) -> None:
     for j in range(len(low)):
         low[j], high[j] = np.inf, -np.inf
@@ -45,7 +45,7 @@ def _bound(X: Floats, rows: Ints, step: int, low: Floats, high: Floats) -> None:
             low[j], high[j] = min(low[j], X[row, j]), max(high[j], X[row, j])
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline=True)
 def _select(keys: Floats, order: Ints, start: int, stop: int, middle: int) -> None:
     """Quickselect: rearrange both arrays so that no key before `middle` exceeds one after it."""
     inclusive = False
@@ -68,7 +68,7 @@ def _select(keys: Floats, order: Ints, start: int, stop: int, middle: int) -> No
             start = below
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _grow(
     X: Floats,
     unit: int,

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from imbalance_cli.arrays import Bools, Floats, Ints
-from imbalance_cli.geometry.scan import pack
+from imbalance_cli.geometry.compiled import compiled
+from imbalance_cli.geometry.scan import pack, panels_for
 from imbalance_cli.geometry.space import Queries, Rows, project
-from imbalance_cli.geometry.tile import PANEL, TILE, candidates, lowest_bit
+from imbalance_cli.geometry.tile import PANEL, TILE, lowest_bit, next_candidates
 from imbalance_cli.methods.base import (
     TENTHS,
     Classifier,
@@ -25,7 +25,6 @@ from imbalance_cli.methods.base import (
 from imbalance_cli.methods.neighbours import KNN, K
 
 _WARM_SHARE = 0.3  # of `max_iter`, for a μ that starts from the map of the one before
-_compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 
 
 @dataclass
@@ -94,13 +93,14 @@ class Loss:
         """The loss of the flattened map, and its gradient."""
         d = self.X.shape[1]
         Z = self.X @ flat.reshape(d, d).T
-        margins, reach = _margins(Z, self.targets)
+        margins, reach = np.zeros(self.targets.shape), np.zeros(len(Z))
+        _measure(Z, self.targets, margins, reach)
         # Negatives of like reach share a panel, so that the panel's farthest is a tight bound.
         negatives = self.negatives[np.argsort(reach[self.negatives])]
         tiles = np.empty((-(-len(self.positives) // TILE), d + 2, TILE), np.float32)
-        panels = np.ones((-(-len(negatives) // PANEL), d + 2, PANEL), np.float32)
-        pack(Z, self.positives, np.zeros(d), -1.0, False, tiles)
-        pack(Z, negatives, np.zeros(d), 1.0, False, panels)
+        panels = panels_for(len(negatives), d)
+        for rows, blocks in ((self.positives, tiles), (negatives, panels)):
+            pack(Z, rows, np.ones(len(Z)), np.zeros(d), 1.0, False, blocks)
         slopes, forces = np.full(margins.shape, 1 - mu), np.zeros_like(Z)
         push = _push(
             Z, self.positives, negatives, tiles, panels, margins, reach, mu, slopes, forces
@@ -109,7 +109,7 @@ class Loss:
         return (1 - mu) * pull + mu * push, 2 * (forces.T @ self.X).ravel()
 
 
-@njit(cache=True, inline="always")
+@compiled("reassoc", inline=True)
 def _squared_distance(Z: Floats, i: int, j: int) -> float:
     total = 0.0
     for axis in range(Z.shape[1]):
@@ -117,7 +117,7 @@ def _squared_distance(Z: Floats, i: int, j: int) -> float:
     return total
 
 
-@njit(cache=True, inline="always")
+@compiled("reassoc", inline=True)
 def _add_force(Z: Floats, i: int, j: int, slope: float, forces: Floats) -> None:
     for axis in range(Z.shape[1]):
         forces[i, axis] += slope * (Z[i, axis] - Z[j, axis])
@@ -125,19 +125,17 @@ def _add_force(Z: Floats, i: int, j: int, slope: float, forces: Floats) -> None:
         forces[j, axis] -= slope * (Z[i, axis] - Z[j, axis])
 
 
-@_compiled
-def _margins(Z: Floats, targets: Ints) -> tuple[Floats, Floats]:
+@compiled("reassoc")
+def _measure(Z: Floats, targets: Ints, margins: Floats, reach: Floats) -> None:
     """1 + dᵢⱼ for each target (0 where there is none), and each row's largest."""
-    margins, reach = np.zeros(targets.shape), np.zeros(len(Z))
     for i in range(len(Z)):
         for t in range(targets.shape[1]):
             if targets[i, t] >= 0:
                 margins[i, t] = 1 + _squared_distance(Z, i, targets[i, t])
                 reach[i] = max(reach[i], margins[i, t])
-    return margins, reach
 
 
-@_compiled
+@compiled("reassoc")
 def _push(
     Z: Floats,
     positives: Ints,
@@ -161,7 +159,7 @@ def _push(
                 tiles[tile, -1, lane] = 0.500001 * max(
                     farthest, reach[positives[tile * TILE + lane]]
                 )
-            masks = candidates(tiles, tile, panels, panel, False)
+            _, masks = next_candidates(tiles, tile, panels, panel, panel + 1, False)
             for lane in range(members):
                 i, mask = positives[tile * TILE + lane], masks[lane] & ((1 << count) - 1)
                 while mask:
@@ -178,7 +176,7 @@ def _push(
     return total
 
 
-@_compiled
+@compiled("reassoc")
 def _pull(Z: Floats, targets: Ints, margins: Floats, slopes: Floats, forces: Floats) -> float:
     total = 0.0
     for i in range(len(Z)):
