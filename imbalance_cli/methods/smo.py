@@ -1,21 +1,25 @@
 """The soft-margin SVM's dual, solved by SMO with libsvm's choice of pairs (Fan et al., 2005).
 
 What it adds to libsvm: one cache of kernel rows serves every C and class weight, each solution
-starts from the last, and the loops are vectorised. Coefficients are signed, a = y·α.
+starts from the last, and the steps are vectorised loops over a small working set.
+Coefficients are signed, a = y·α.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
-from imbalance_cli.arrays import Floats, Ints
+from imbalance_cli.arrays import Bools, Floats, Ints
+from imbalance_cli.geometry.compiled import compiled
 
 LINEAR, POLY, RBF = range(3)
 _CACHE_BYTES = 256 * 2**20
 _POSITION = 2**26 - 1  # the low bits of a float that `_ranked` gives up to a position
 _BLOCK = 512
-_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "nnan", "nsz"})
+_FINITE = "nnan", "nsz"
+_MOST_FREE = 1500
+_VIOLATORS = 128
+_STEPS_PER_ROUND = 5000
 
 
 class Kernel(NamedTuple):
@@ -25,12 +29,13 @@ class Kernel(NamedTuple):
     coef0: float
 
 
-@_compiled
+@compiled(*_FINITE)
 def kernel_row(kernel: Kernel, x: Floats, features: Floats, out: Floats) -> None:
     """The kernel between `x` and each column of `features`, which is (d, rows)."""
     for start in range(0, len(out), _BLOCK):
         sums = out[start : start + _BLOCK]
-        sums[:] = 0
+        for t in range(len(sums)):
+            sums[t] = 0
         for j in range(len(x)):
             value, others = x[j], features[j, start : start + _BLOCK]
             if kernel.kind == RBF:
@@ -54,18 +59,24 @@ def kernel_row(kernel: Kernel, x: Floats, features: Floats, out: Floats) -> None
                 sums[t] = (kernel.gamma * sums[t] + kernel.coef0) ** kernel.degree
 
 
-@_compiled
 def decision_values(kernel: Kernel, Q: Floats, features: Floats, coefficients: Floats) -> Floats:
     """(points, queries) sums over the support vectors, without the intercepts."""
-    values, row = np.empty((len(coefficients), len(Q))), np.empty(features.shape[1])
+    values = np.empty((len(coefficients), len(Q)))
+    _sum_up(kernel, Q, features, coefficients, np.empty(features.shape[1]), values)
+    return values
+
+
+@compiled()
+def _sum_up(
+    kernel: Kernel, Q: Floats, features: Floats, coefficients: Floats, row: Floats, values: Floats
+) -> None:
     for query in range(len(Q)):
         kernel_row(kernel, Q[query], features, row)
         for point in range(len(coefficients)):
             values[point, query] = _dot(coefficients[point], row)
-    return values
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
+@compiled("reassoc")
 def _dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for t in range(len(a)):
@@ -98,9 +109,9 @@ def gram_of(kernel: Kernel, X: Floats) -> Gram:
     return Gram(kernel, X, X.T.copy(), diagonal, *cache, np.empty(n))
 
 
-@_compiled
-def _row(gram: Gram, i: int) -> Any:
-    """Row i of the matrix; valid until the next call."""
+@compiled(*_FINITE)
+def _slot(gram: Gram, i: int) -> int:
+    """Where row i of the matrix is, until the next call."""
     if gram.slot_of[i] < 0:
         slot = gram.row_in[-1]
         if gram.row_in[slot] >= 0:
@@ -110,51 +121,45 @@ def _row(gram: Gram, i: int) -> Any:
         row, values = gram.rows[slot], gram.scratch
         for t in range(len(row)):
             row[t] = values[t]
-    return gram.rows[gram.slot_of[i]]
+    return gram.slot_of[i]
 
 
-@njit(cache=True, inline="always")
+@compiled(inline=True)
 def _ranked(value: float, position: int) -> Any:
     """An integer in the order of `value` ≥ 0 that ends in `position`: an argmax that vectorises."""
     return np.float64(value).view(np.int64) & ~_POSITION | position
 
 
-@_compiled
-def _improve(
-    gram: Gram, active: Any, a: Floats, g: Floats, low: Floats, high: Floats, gap: float, steps: int
-) -> int:
-    """Take SMO steps among the `active` rows, until the gradients `g` agree to within `gap`."""
-    m = len(active)
-    diagonal, of_i, of_j = np.empty(m), np.zeros(m), np.zeros(m)
-    for t in range(m):
-        diagonal[t] = gram.diagonal[active[t]]
-    step, floor = 0.0, -1.0
-    for t in range(m):
-        floor = min(floor, g[t] - 1)
+@compiled(*_FINITE)
+def _improve(gram: Gram, rows: Any, state: Floats, block: Any, gap: float, steps: int) -> int:
+    """Take SMO steps among `rows`, until their gradients agree to within `gap`.
+
+    `block` gets their kernel matrix, a row at a time. It is small enough for the processor's cache.
+    """
+    a, g, low, high, diagonal, loaded = state[0], state[1], state[2], state[3], state[4], state[5]
+    step, floor, i, j = 0.0, -1.0, 0, 0
+    for t in range(len(rows)):
+        floor, block[0, t] = min(floor, g[t] - 1), 0
     for taken in range(steps):
-        best, lowest = 0, 0
-        for t in range(m):
-            g[t] -= step * (of_i[t] - of_j[t])
+        best, of_i, of_j = 0, block[i], block[j]
+        for t in range(len(rows)):
+            g[t] -= step * (np.float64(of_i[t]) - of_j[t])
             best = max(best, _ranked(g[t] - floor if a[t] < high[t] else 0.0, t))
         i = best & _POSITION
-        top, own = g[i], diagonal[i]
         if not a[i] < high[i]:
             return taken
-        row = _row(gram, active[i])
-        for t in range(m):
-            of_i[t] = row[active[t]]
-        best = 0
-        for t in range(m):
+        _load(gram, rows, block, loaded, i)
+        top, own, of_i = g[i], diagonal[i], block[i]
+        best = unsolved = 0
+        for t in range(len(rows)):
             rise = max(top - g[t], 0.0) if a[t] > low[t] else 0.0
             gain = rise * rise / max(own + diagonal[t] - 2 * of_i[t], 1e-12)
             best = max(best, _ranked(gain, t))
-            lowest |= rise >= gap
-        if not lowest:
+            unsolved |= rise >= gap
+        if not unsolved:
             return taken
         j = best & _POSITION
-        row = _row(gram, active[j])
-        for t in range(m):
-            of_j[t] = row[active[t]]
+        _load(gram, rows, block, loaded, j)
         room_i, room_j = high[i] - a[i], a[j] - low[j]
         step = min((top - g[j]) / max(own + diagonal[j] - 2 * of_i[j], 1e-12), room_i, room_j)
         a[i] = high[i] if step == room_i else a[i] + step
@@ -162,12 +167,20 @@ def _improve(
     return steps
 
 
-@_compiled
-def _move(gram: Gram, active: Any, change: Floats, g: Floats) -> None:
-    for i in range(len(active)):
+@compiled(inline=True)
+def _load(gram: Gram, rows: Any, block: Any, loaded: Floats, i: int) -> None:
+    if not loaded[i]:
+        whole, loaded[i] = gram.rows[_slot(gram, rows[i])], True
+        for t in range(len(rows)):
+            block[i, t] = whole[rows[t]]
+
+
+@compiled()
+def _move(gram: Gram, rows: Any, change: Floats, g: Floats) -> None:
+    for i in range(len(rows)):
         amount = change[i]
         if amount != 0:
-            row = _row(gram, active[i])
+            row = gram.rows[_slot(gram, rows[i])]
             for t in range(len(g)):
                 g[t] -= amount * row[t]
 
@@ -182,15 +195,28 @@ def solve(
     low, high = np.minimum(bounds, 0), np.maximum(bounds, 0)
     while True:
         rising, falling = a < high, a > low
+        free = rising & falling
         top, bottom = g[rising].max(), g[falling].min()
         if top - bottom < tol or max_iter <= 0:
-            free = rising & falling
             return float(g[free].mean() if free.any() else (top + bottom) / 2), top - bottom < tol
-        # Shrinking: a row at a bound that no other pulls away from it sits this round out.
-        active = np.flatnonzero(rising & (g >= bottom) | falling & (g <= top)).astype(np.uint32)
-        moved = a[active]
-        gap, steps = max(0.9 * tol, (top - bottom) / 4), min(max_iter, max(1000, len(active)))
-        taken = _improve(gram, active, moved, g[active], low[active], high[active], gap, steps)
-        _move(gram, active, moved - a[active], g)
-        a[active] = moved
+        rows = _working_set(g, rising & (g >= bottom), falling & (g <= top), free)
+        state = np.array([a[rows], g[rows], low[rows], high[rows], gram.diagonal[rows], 0.0 * rows])
+        block = np.empty((len(rows), len(rows)), np.float32)
+        gap, steps = max(0.9 * tol, (top - bottom) / 10), min(max_iter, _STEPS_PER_ROUND)
+        taken = _improve(gram, rows, state, block, gap, steps)
+        _move(gram, rows, state[0] - a[rows], g)
+        a[rows] = state[0]
         max_iter = max_iter - taken if taken else 0
+
+
+def _working_set(g: Floats, up: Bools, down: Bools, free: Bools) -> Any:
+    """The rows between their bounds, if they are few, and the worst violators on either side."""
+    chosen = free & (np.count_nonzero(free) <= _MOST_FREE)
+    for side, sign in ((up, -1), (down, 1)):
+        rows = np.flatnonzero(side & ~chosen)
+        if len(rows) > _VIOLATORS:
+            keys = sign * g[rows]
+            last = np.partition(keys, _VIOLATORS)[_VIOLATORS]
+            rows = np.append(rows[keys < last], rows[keys == last][:_VIOLATORS])[:_VIOLATORS]
+        chosen[rows] = True
+    return np.flatnonzero(chosen).astype(np.uint32)

@@ -59,7 +59,7 @@ class SVM(Classifier):
             "C": Parameter(1.0, Positive, C, shared=True),
             **kernel,
             "tol": _TOL,
-            "max_iter": _MAX_ITER,
+            "max_iter": Parameter("auto", Count | Literal["auto"]),
         }
 
     def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
@@ -67,6 +67,7 @@ class SVM(Classifier):
         gamma = _gamma(shared.get("gamma", 1.0), X)
         kernel = self.kind, gamma, shared.get("degree", 1), shared.get("coef0", 0.0)
         gram = smo.gram_of(smo.Kernel(*kernel), X)
+        cap = 1000 * max(200, len(y)) if shared["max_iter"] == "auto" else shared["max_iter"]
         signs = np.where(y, 1.0, -1.0)
         a, g = np.zeros(len(y)), signs.copy()
         coefficients, intercepts = np.empty((len(points), len(y))), np.empty(len(points))
@@ -74,9 +75,7 @@ class SVM(Classifier):
         for index in sorted(range(len(points)), key=lambda index: costs[index][1]):
             bounds = np.where(y, costs[index][0], -costs[index][1])
             _rescale(a, g, signs, bounds)
-            intercepts[index], solved = smo.solve(
-                gram, a, g, bounds, shared["tol"], shared["max_iter"]
-            )
+            intercepts[index], solved = smo.solve(gram, a, g, bounds, shared["tol"], cap)
             coefficients[index] = a
             if not solved:
                 notes.add(CAPPED)

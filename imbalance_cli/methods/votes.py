@@ -6,9 +6,9 @@ Rows tied at the k-th distance share the remaining votes equally, and an even vo
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from imbalance_cli.arrays import Floats, Ints
+from imbalance_cli.geometry.compiled import compiled
 from imbalance_cli.geometry.space import TIE, Queries, Rows
 
 CUT = 0.5
@@ -42,7 +42,7 @@ def gamma_scores(
     return scores
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled()
 def _vote(distances: Floats, ties: Ints, gammas: Floats, copies: int, scores: Floats) -> None:
     """With m = ⌈k/2⌉, the vote is positive when the m-th positive precedes the (k−m+1)-th negative.
 
@@ -52,8 +52,8 @@ def _vote(distances: Floats, ties: Ints, gammas: Floats, copies: int, scores: Fl
     majority = (k + 1) // 2
     needed = (majority + copies - 1) // copies
     negative, real, generated = distances[0, k - majority], distances[1], distances[2]
-    positive = np.empty(queries)
     for point in range(len(gammas)):
+        positive = scores[point]  # it holds d⁺ until the score is known
         for_real, for_generated = gammas[point, 0], gammas[point, 1]
         # The m-th of two merged lists: the best way to take some from one, the rest from the other.
         for q in range(queries):
