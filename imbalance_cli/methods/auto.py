@@ -26,13 +26,13 @@ from imbalance_cli.methods.stacking import (
 from imbalance_cli.methods.views import (
     MOST_FEATURES,
     View,
-    covariance,
+    class_view,
     describe,
     extra_trees,
     fit_describer,
     important_features,
+    plain_view,
     through,
-    whitening,
     width,
 )
 
@@ -93,15 +93,9 @@ def _fit_ellipsoids(training: Training) -> Model:
     columns = np.arange(width(training))
     if len(columns) > MOST_FEATURES:
         columns, _ = important_features(training)
+    views = [class_view(training, columns, label) for label in (False, True)]
     classes = training.X[~training.y], training.X[training.y]
-    # A class with few rows for its features borrows the shape of the other.
-    own = [covariance(rows[:, columns]) for rows in classes]
-    pooled = np.average(own, axis=0, weights=[len(rows) for rows in classes])
-    views, centres = [], []
-    for rows, spread in zip(classes, own, strict=True):
-        shrunk = np.average([spread, pooled], axis=0, weights=[len(rows), 2 * len(columns)])
-        views.append((columns, whitening(shrunk, 0.003)))
-        centres.append(through(views[-1], rows).mean(axis=0))
+    centres = [through(view, rows).mean(axis=0) for view, rows in zip(views, classes, strict=True)]
     return EllipsoidsModel(views, centres)
 
 
@@ -117,10 +111,9 @@ def _members(training: Training) -> list[Validated]:
     columns, importances = important_features(training)
     scaling = np.diag(np.sqrt(importances))
     values_and_ranks = np.append(columns, columns + width(training)), np.vstack([scaling] * 2)
-    plain = np.arange(width(training)), np.eye(width(training))
     return [
         Validated(neighbours, log_odds[None]),
-        fit_kernel(training, plain, "sqeuclidean", (0.2, 1, 5), landmarks=300),
+        fit_kernel(training, plain_view(training), "sqeuclidean", (0.2, 1, 5), landmarks=300),
         fit_kernel(training, values_and_ranks, "cityblock", (0.3, 1.5), landmarks=500),
         _mean_of_folds(_fit_forest, training),
         _mean_of_folds(_fit_boosting, training, _MOST_BOOSTED_CELLS // width(training)),

@@ -12,7 +12,7 @@ from imbalance_cli.geometry.space import project
 from imbalance_cli.methods.base import Training
 from imbalance_cli.methods.stacking import part, sample
 
-View = tuple[Ints, Floats]  # the columns it reads, and the matrix it multiplies them by
+View = tuple[Ints, Floats]  # the columns it reads; a factor for each, or a matrix
 
 MOST_FEATURES = 128
 _MOST_ROWS_FOR_IMPORTANCES = 2000
@@ -37,8 +37,13 @@ def width(training: Training) -> int:
 
 
 def through(view: View, X: Floats) -> Floats:
-    columns, matrix = view
-    return project(np.ascontiguousarray(X[:, columns]), matrix)
+    columns, factors = view
+    read = np.ascontiguousarray(X[:, columns])
+    return read * factors if factors.ndim == 1 else project(read, factors)
+
+
+def plain_view(training: Training) -> View:
+    return np.arange(width(training)), np.ones(width(training))
 
 
 def extra_trees(training: Training, trees: int) -> Any:
@@ -70,14 +75,22 @@ def whitening(spread: Floats, ridge: float) -> Floats:
     return directions / np.sqrt(variances.clip(0) + ridge + 1e-9)
 
 
+def class_view(training: Training, columns: Ints, label: bool) -> View:
+    """It makes one class round. With few rows for its features, a class borrows others' shape."""
+    own, other = (training.X[training.y == side][:, columns] for side in (label, not label))
+    spreads = [covariance(own), covariance(other)]
+    pooled = np.average(spreads, axis=0, weights=[len(own), len(other)])
+    shrunk = np.average([spreads[0], pooled], axis=0, weights=[len(own), 2 * len(columns)])
+    return columns, whitening(shrunk, 0.003)
+
+
 def learn_views(training: Training) -> list[View]:
     columns, importances = important_features(training)
-    X = training.X[:, columns]
-    positives = covariance(X[training.y])
-    within = (positives + covariance(X[~training.y])) / 2
+    positives = covariance(training.X[training.y][:, columns])
     return [
-        (columns, np.diag(importances)),
-        (columns + width(training), np.diag(np.sqrt(importances))),
+        plain_view(training),
+        (columns, importances),
+        (columns + width(training), np.sqrt(importances)),
         (columns, whitening(positives, 0.25 * positives.diagonal().mean())),
-        (columns, whitening(within, 0.05 * within.diagonal().mean())),
+        class_view(training, columns, True),
     ]

@@ -29,7 +29,8 @@ def case():
 
 def distances_in_each_view(model, X, Q):
     rows, queries = describe(model.describer, X), describe(model.describer, Q)
-    for columns, matrix in model.mean_ratio.members[0].views:
+    for columns, factors in model.mean_ratio.members[0].views:
+        matrix = np.diag(factors) if factors.ndim == 1 else factors
         yield cdist(queries[:, columns] @ matrix, rows[:, columns] @ matrix)
 
 
