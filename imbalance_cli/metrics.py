@@ -23,8 +23,9 @@ class Counts(NamedTuple):
     @classmethod
     def of(cls, y: Bools, predicted: Bools) -> "Counts":
         """Counts along the last axis of `predicted`."""
-        tp = predicted[..., y].sum(axis=-1)
-        fp = predicted.sum(axis=-1) - tp
+        # Packed into bits, a grid's millions of decisions are counted eight at a time.
+        called, real = np.packbits(predicted, axis=-1), np.packbits(y)
+        tp, fp = (np.bitwise_count(called & side).sum(axis=-1, dtype=int) for side in (real, ~real))
         positives = np.count_nonzero(y)
         return cls(tp, fp, positives - tp, len(y) - positives - fp)
 

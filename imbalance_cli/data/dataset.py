@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from imbalance_cli.arrays import Bools, Floats
 from imbalance_cli.config.schema import ReadOptions
 
@@ -42,4 +44,10 @@ class Dataset:
     left_out: dict[str, str] = field(default_factory=dict)  # column → why
     notices: tuple[str, ...] = ()
     layout: Layout = Layout()
+
+    @property
+    def categories(self) -> Bools:
+        """Which columns hold codes."""
+        return np.array([column.kind == "category" for column in self.columns])
+
     repeated_ids: tuple[str, ...] = ()  # left-out columns that could be `cv.column`, finest first

@@ -5,7 +5,14 @@ from imbalance_cli.methods.auto import Auto
 from imbalance_cli.methods.base import Classifier
 from imbalance_cli.methods.learned import LearnedGammaKNN
 from imbalance_cli.methods.lmnn import LMNN
-from imbalance_cli.methods.samplers import CleanedSMOTE, Oversampler, Sampler, Undersampler
+from imbalance_cli.methods.samplers import (
+    CleanedSMOTE,
+    Oversampler,
+    Sampler,
+    Undersampler,
+    edited_neighbours,
+    outside_tomek_links,
+)
 from imbalance_cli.methods.weighting import BALANCED, CONE, COST_GRID, Weighting
 
 CLASSIFIERS: dict[str, Classifier] = {
@@ -33,8 +40,10 @@ STRATEGIES: dict[str, Sampler | Weighting] = {
         "SMOTE near the other class only", "BorderlineSMOTE", k_neighbors=5, m_neighbors=10
     ),
     "adasyn": Oversampler("SMOTE, more of it near the other class", "ADASYN", n_neighbors=5),
-    "smote-enn": CleanedSMOTE("SMOTE, less rows with mixed neighbours", "EditedNearestNeighbours"),
-    "smote-tomek": CleanedSMOTE("SMOTE, less the closest pairs across classes", "TomekLinks"),
+    "smote-enn": CleanedSMOTE("SMOTE, less rows with mixed neighbours", edited_neighbours),
+    "smote-tomek": CleanedSMOTE(
+        "SMOTE, less the closest pairs across classes", outside_tomek_links
+    ),
     "oversample": Oversampler("Random copies of the rare class", "RandomOverSampler"),
     "undersample": Undersampler("A random part of the common class"),
     "weighted": BALANCED,

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta
 
-from imbalance_cli.arrays import Floats
+from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.geometry.space import Distance, Queries, Rows, spread
 from imbalance_cli.methods import votes
 from imbalance_cli.methods.base import (
@@ -57,15 +57,18 @@ class NeighbourModel(Model):
     training: Training
     distance: Distance
     hubness: str
-    ks: list[int]
+    ks: Ints
     gammas: Floats  # (points, 2): for real and for generated positives
 
     def predict(self, queries: Queries) -> Prediction:
         classes = classes_of(self.training, self.distance, self.hubness)
-        scores = np.empty((len(self.ks), len(queries.X)))
-        for k in sorted(set(self.ks), reverse=True):  # the deepest search serves the others
-            points = np.equal(self.ks, k)
-            scores[points] = RULES[self.rule](classes, queries, k, self.gammas[points])
+        rule, ks = RULES[self.rule], sorted(set(self.ks.tolist()))
+        if len(ks) == 1:
+            scores = rule(classes, queries, ks[0], self.gammas)
+        else:
+            scores = np.empty((len(self.ks), len(queries.X)))
+            for k in reversed(ks):  # the deepest search serves the others
+                scores[self.ks == k] = rule(classes, queries, k, self.gammas[self.ks == k])
         return Prediction(scores, scores >= votes.CUT)
 
 
@@ -82,16 +85,17 @@ class NeighbourClassifier(Classifier):
         }
 
     def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
-        rows = len(training.y)
-        ks = [point["k"] for point in points]
+        def column(name: str) -> list[Any]:
+            return [point[name] for point in points] if name in points[0] else [1] * len(points)
+
+        rows, ks = len(training.y), column("k")
         if max(ks) > rows:
             notes.add(f"k lowered to the {rows} training rows")
         if max(ks) > (positives := np.count_nonzero(training.y)):
             notes.add(f"fewer positives ({positives}) than k")
-        gammas = [(point.get("gamma", 1), point.get("gamma_synthetic", 1)) for point in points]
+        gammas = np.array([column("gamma"), column("gamma_synthetic")], float).T.copy()
         space = points[0]["distance"], points[0]["hubness"]
-        ks = [min(k, rows) for k in ks]
-        return NeighbourModel(self.rule, training, *space, ks, np.array(gammas, float))
+        return NeighbourModel(self.rule, training, *space, np.minimum(ks, rows), gammas)
 
 
 def _duplicated(classes: Classes, queries: Queries, k: int, gammas: Floats) -> Floats:

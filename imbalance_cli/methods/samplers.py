@@ -1,15 +1,16 @@
 """imbalanced-learn's samplers, kept from failing on the folds that rare classes produce."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
 
-from imbalance_cli.arrays import Bools, Floats
+from imbalance_cli.arrays import Bools, Floats, Ints
 from imbalance_cli.methods.base import TENTHS, Count, Parameter, Params, Share, Training
+from imbalance_cli.methods.lent_search import LentSearch, neighbours_as_in_scikit_learn
 
 RATIO = Parameter(1.0, Share, TENTHS)
 _SEED = Parameter(None, Annotated[int, Meta(ge=0, lt=2**32)] | None)
@@ -78,7 +79,7 @@ class Oversampler(Balancer):
 
         X, y = training.X, training.y
         rare, common = sorted(np.bincount(y))
-        rare_label = np.count_nonzero(y) == rare
+        rare_label = bool(np.count_nonzero(y) == rare)
         wanted = int(common * params["ratio"] - rare)
         if rare < 2 and self.neighbours:
             notes.add("unsampled: fewer than 2 rows of the rare class")
@@ -88,13 +89,12 @@ class Oversampler(Balancer):
             most = (len(y) if key == "m_neighbors" else rare) - 1
             if params[key] > most:
                 notes.add(f"{key} lowered to {most}")
-            searches[key] = _remembered(training, (self.name, key), min(params[key], most))
+            count = min(params[key], most) + 1  # with the row itself
+            searches[key] = training.memo.setdefault((self.name, key, count), LentSearch(count))
 
         sampler = getattr(over_sampling, self.name)(random_state=params["random_state"], **searches)
-        # The rows are known to be valid, and checking them takes several times as long as SMOTE.
-        sampler.sampling_strategy_ = {rare_label: wanted} if wanted > 0 else {}
         try:
-            X, y = sampler._fit_resample(X, y)
+            X, y = _resample(sampler, X, y, {rare_label: wanted} if wanted > 0 else {})
         except (RuntimeError, ValueError):
             if self.name != "ADASYN":  # which says in this way that it has nothing to make
                 raise
@@ -109,49 +109,37 @@ class Oversampler(Balancer):
 class CleanedSMOTE(Oversampler):
     """SMOTE, then a cleaning of both classes, as in `SMOTEENN` and `SMOTETomek`."""
 
-    def __init__(self, summary: str, cleaner: str) -> None:
+    def __init__(self, summary: str, keep: Callable[[Floats, Bools], Ints]) -> None:
         super().__init__(summary, "SMOTE", k_neighbors=5)
-        self.cleaner = cleaner
+        self.keep = keep
 
     def balance(self, training: Training, params: Params, notes: set[str]) -> Training:
-        from imblearn import under_sampling
-
         sample = super().balance(training, params, notes)
         if sample.generated is None:
             return sample
-        cleaner = getattr(under_sampling, self.cleaner)(sampling_strategy="all")
-        X, y = cleaner.fit_resample(sample.X, sample.y)
-        if y.all() or not y.any():
+        kept = self.keep(sample.X, sample.y)
+        if sample.y[kept].all() or not sample.y[kept].any():
             notes.add("uncleaned: cleaning would leave one class or none")
             return sample
-        return resampled(training, X, y, sample.generated[cleaner.sample_indices_])
+        return resampled(training, sample.X[kept], sample.y[kept], sample.generated[kept])
 
 
-class _RememberedSearch:
-    """scikit-learn's search, whose order among ties decides the sample, run once for all ratios."""
+def edited_neighbours(X: Floats, y: Bools) -> Ints:
+    from imblearn.under_sampling import EditedNearestNeighbours
 
-    kneighbors_graph = None  # imbalanced-learn checks that it is there
-
-    def __init__(self, n_neighbors: int) -> None:
-        self.n_neighbors = n_neighbors
-        self.found: dict[tuple[int, int], Any] = {}
-
-    def __sklearn_clone__(self) -> Any:
-        return self
-
-    def fit(self, X: Floats) -> None:
-        self.X = X
-
-    def kneighbors(self, Q: Floats, return_distance: bool) -> Any:
-        from sklearn.neighbors import NearestNeighbors
-
-        key = len(self.X), len(Q)  # within one fold and sampler, these tell the searches apart
-        if key not in self.found:
-            search = NearestNeighbors(n_neighbors=self.n_neighbors).fit(self.X)
-            self.found[key] = search.kneighbors(Q, return_distance=False)
-        del self.X
-        return self.found[key]
+    cleaner = EditedNearestNeighbours(n_neighbors=LentSearch(min(4, len(y))))
+    _resample(cleaner, X, y, {False: 0, True: 0})
+    return cleaner.sample_indices_
 
 
-def _remembered(training: Training, purpose: tuple[str, str], others: int) -> _RememberedSearch:
-    return training.memo.setdefault((*purpose, others), _RememberedSearch(others + 1))
+def outside_tomek_links(X: Floats, y: Bools) -> Ints:
+    from imblearn.under_sampling import TomekLinks
+
+    nearest = neighbours_as_in_scikit_learn(X, X, 2)[:, 1]
+    return np.flatnonzero(~TomekLinks.is_tomek(y.tolist(), nearest.tolist(), (False, True)))
+
+
+def _resample(sampler: Any, X: Floats, y: Bools, rows_by_class: dict[bool, int]) -> Any:
+    """`fit_resample` without its checks of rows known to be valid, which outlast the sampling."""
+    sampler.sampling_strategy_ = rows_by_class
+    return sampler._fit_resample(X, y)

@@ -98,8 +98,7 @@ def make_plan(source: ConfigFile) -> Plan:
 
 
 def _study(dataset: Dataset, config: Config, metric: Metric) -> Study:
-    X, y = np.ascontiguousarray(dataset.X), dataset.y
-    categories = np.array([column.kind == "category" for column in dataset.columns])
+    X, y, categories = np.ascontiguousarray(dataset.X), dataset.y, dataset.categories
     twins = groups_of_identical_rows(X)
     keys = twins if config.cv.scheme == "group" and not config.cv.column else dataset.split_by
     try:
