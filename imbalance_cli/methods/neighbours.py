@@ -62,13 +62,10 @@ class NeighbourModel(Model):
 
     def predict(self, queries: Queries) -> Prediction:
         classes = classes_of(self.training, self.distance, self.hubness)
-        rule, ks = RULES[self.rule], sorted(set(self.ks.tolist()))
-        if len(ks) == 1:
-            scores = rule(classes, queries, ks[0], self.gammas)
-        else:
-            scores = np.empty((len(self.ks), len(queries.X)))
-            for k in reversed(ks):  # the deepest search serves the others
-                scores[self.ks == k] = rule(classes, queries, k, self.gammas[self.ks == k])
+        scores = np.empty((len(self.ks), len(queries.X)))
+        for k in sorted(set(self.ks.tolist()), reverse=True):  # the deepest serves the others
+            points = self.ks == k
+            scores[points] = RULES[self.rule](classes, queries, k, self.gammas[points])
         return Prediction(scores, scores >= votes.CUT)
 
 

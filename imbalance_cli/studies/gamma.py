@@ -73,7 +73,7 @@ def _rate(dataset: Dataset, positives: int, spec: MethodSpec, repeats: int, seed
     """Each grid point's mean F1, over repeated draws of this many positives."""
     method, negatives = resolve(spec), np.flatnonzero(~dataset.y)
     points = method.points(dataset.y)
-    problem = Problem(dataset.X, dataset.y, categories(dataset), preprocess=("standard",))
+    problem = Problem(dataset.X, dataset.y, dataset.categories, preprocess=("standard",))
     generator, parts = np.random.default_rng([seed, positives]), []
     for _ in range(repeats):
         kept = generator.choice(np.flatnonzero(dataset.y), positives, replace=False)

@@ -3,9 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from imbalance_cli.arrays import Bools, Floats
+from imbalance_cli.arrays import Floats
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.bundled import catalogue
 from imbalance_cli.data.dataset import Dataset
@@ -32,10 +30,6 @@ def load_rows(name: str, target: str | None) -> Dataset:
     return replace(load(name, target, ("each",))[0], name=Path(name).stem)
 
 
-def categories(dataset: Dataset) -> Bools:
-    return np.array([column.kind == "category" for column in dataset.columns])
-
-
 def standardised(dataset: Dataset) -> Floats:
     """All the rows, as a run would prepare them by default."""
-    return fit_transform(["standard"], dataset.X, categories(dataset))[1]
+    return fit_transform(["standard"], dataset.X, dataset.categories)[1]

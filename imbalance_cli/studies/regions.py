@@ -113,7 +113,7 @@ def regions(
 
 
 def _plane(dataset: Dataset, features: Sequence[str], scaled: bool) -> Plane:
-    names, is_category = [column.name for column in dataset.columns], categories(dataset)
+    names, is_category = [column.name for column in dataset.columns], dataset.categories
     scaling: tuple[Step, ...] = ("standard",) if scaled else ()
     if not features and (len(names) != 2 or is_category.any()):
         _, X = fit_transform([*scaling, PCA(2)], dataset.X, is_category)
