@@ -48,7 +48,7 @@ def write_table(path: Path, rows: int) -> None:
 def reading(path: Path, pyarrow: str) -> Result:
     seconds: dict[str, list[float]] = {"imbx": [], "pandas": []}
     digests = set()
-    for side in [*seconds] * 3:  # in turn, so that both meet the same load
+    for side in [*seconds] * 5:  # in turn, so that both meet the same load
         took, digest = process(sys.executable, "-c", _TIMED, path, pyarrow, side).output.split()
         seconds[side].append(float(took))
         digests.add(digest)

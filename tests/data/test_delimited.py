@@ -75,6 +75,7 @@ SAME = {
     "numbers as names": text([range(4), *ROWS]),
     "trailing separators": text(end=",\n"),
     "trailing separators below the header": LINES[0] + text(ROWS, end=",\n"),
+    "trailing separator on the header": CLEAN.replace("fraud", "fraud,"),
     "trailing separators, no header": text(ROWS, end=",\n"),
     "pandas index": text([["", *NAMES], *([i, *row] for i, row in enumerate(ROWS))]),
 }

@@ -13,14 +13,14 @@ from imbalance_cli.data.formats.shape import Row, wrong_width
 from imbalance_cli.data.formats.source import Source
 from imbalance_cli.data.limits import MAX_LINE, check_size
 
-BLOCK = 1 << 20  # bytes
+BLOCK = 1 << 18  # bytes; with much more, the time goes to fetching fresh memory
 _QUOTED = re.compile(rb'"[^"\r\n]*"')
 
 
 class Census(NamedTuple):
     rows: int
     empty: list[int]  # the positions of rows of bare separators, counting blank lines
-    plain: bool  # every line is one row
+    plain: bool  # every line of the file is one row, but for a header of the same width
     spaced: bool = True  # a cell may start with a space
 
 
@@ -62,18 +62,19 @@ class Body:
         """Much faster than splitting the rows."""
         if self.separator == SPACES:
             return None
-        rows, spaced = 0, False
+        separator, gaps = self.separator.encode(), self.width - 1
         with self.source.open_bytes() as stream:
-            for _ in range(self.first_line - 1):
-                line = stream.readline(MAX_LINE).removesuffix(b"\r\n")
-                if b"\r" in line or line.count(b'"') % 2:
-                    return None
+            above = b"".join(stream.readline(MAX_LINE) for _ in range(self.first_line - 1))
+            if above.count(b"\r") != above.count(b"\r\n"):
+                return None
+            rows, spaced = 0, b' "' in above
             while block := stream.read(BLOCK):
                 block += stream.readline(MAX_LINE)
-                if (found := _plain_rows(block, self.separator.encode(), self.width - 1)) is None:
+                if (found := _plain_rows(block, separator, gaps)) is None:
                     return None
                 rows, spaced = rows + found, spaced or b" " in block
-        return Census(rows, [], plain=True, spaced=spaced)
+        plain = not above or (self.first_line == 2 and _plain_rows(above, separator, gaps) == 1)
+        return Census(rows, [], plain, spaced)
 
 
 def _plain_rows(block: bytes, separator: bytes, gaps: int) -> int | None:

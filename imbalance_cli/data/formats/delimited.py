@@ -40,7 +40,7 @@ def read(source: Source, request: Request) -> Iterator[Table]:
     if request.whole:  # labels such as 0 and 1 lose nothing as numbers, which parse faster
         as_text -= {i for i in as_text if all(row.cells[i] in DIGITS for row in sample)}
     options = _options(body, header, sample, as_text)
-    options |= {"skiprows": census.empty, "skipinitialspace": census.spaced}
+    options |= {"skiprows": census.empty or None, "skipinitialspace": census.spaced}
     rows = 0
     for frame in _whole(body, options, census.plain) if request.whole else _chunks(body, options):
         yield _table(frame, header, body, rows)
@@ -109,8 +109,9 @@ def _options(body: Body, header: Header, sample: list[Row], as_text: set[int]) -
 def _whole(body: Body, options: dict[str, Any], plain: bool) -> Iterator[pd.DataFrame]:
     source, skip = body.source, body.first_line - 1
     # Given a path, pandas reads on all cores.
-    direct = plain and skip < 2 and source.encoding == "utf-8-sig" and not source.gzipped
-    options = options | ({"skiprows": skip, "compression": None} if direct else {})
+    direct = plain and source.encoding == "utf-8-sig" and not source.gzipped
+    if direct:
+        options = options | {"header": 0 if skip else None, "compression": None}
     while True:
         with (
             nullcontext(source.path.absolute()) if direct else source.open(skip) as stream,
