@@ -15,7 +15,6 @@ from imbalance_cli.evaluation.tuning import validate
 from imbalance_cli.methods.resolve import resolve
 from imbalance_cli.metrics import F1, Counts
 from imbalance_cli.report import style
-from imbalance_cli.studies.inputs import categories
 from imbalance_cli.studies.study import Row, Study, column, log_x, where
 
 FEWEST_POSITIVES = 20

@@ -24,7 +24,6 @@ from imbalance_cli.methods.resolve import resolve
 from imbalance_cli.metrics import F1, Counts
 from imbalance_cli.report import style
 from imbalance_cli.report.protocol import shown
-from imbalance_cli.studies.inputs import categories
 from imbalance_cli.studies.study import Study
 
 RESOLUTION = 200
