@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint records bench
+.PHONY: run test test-oldest lint records bench
 
 run: $(VENV)/base  ## Compute and print the paper's table
 	$(BIN)/imbx run configs/paper.yaml
@@ -11,6 +11,12 @@ test: lint  ## Lint, types, tests and the reproduction
 	$(BIN)/imbx run configs/paper.yaml --fresh --out build/results
 	$(BIN)/imbx verify build/results/paper configs/published/paper.csv
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+test-oldest: $(VENV)/base  ## The tests, on the lowest versions that pyproject.toml allows
+	$(BIN)/python -m pip install -q uv
+	$(BIN)/uv venv -q --clear --python $(BIN)/python build/oldest
+	$(BIN)/uv pip install -q --python build/oldest --compile-bytecode --resolution lowest-direct -e ".[dev]"
+	build/oldest/bin/pytest -q -n auto --maxprocesses 4
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check
