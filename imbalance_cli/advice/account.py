@@ -28,7 +28,7 @@ def _study(study: Study, split_column: str | None) -> str:
         f"target {data.target!r}: {data.y.sum():,} ({data.y.mean():.1%}) are {data.positive!r}",
         f"positives per test fold: {', '.join(per_fold[:15])}{', …' * (len(per_fold) > 15)}",
         *data.notices,
-        *filter(None, [study.twin_notice]),
+        *study.twin_notices,
         *(
             f"warning: {name!r} alone gives away the label (MCC {strength:.2f}); `drop:` it if "
             "it is not known when a row is scored"

@@ -107,7 +107,7 @@ def _protocol(dataset: Dataset, spec: DatasetSpec) -> tuple[dict[str, Any], str]
     """The `cv` section, and the reason for it."""
     rarer = int(np.bincount(dataset.y).min())
     most = min(FOLDS, max(2, rarer // 2))
-    for section, groups, why in _schemes(dataset, spec):
+    for section, groups, why in _schemes(dataset):
         for folds in range(most, 1, -1):
             try:
                 outer_splits(dataset.y, groups, CV(section["scheme"], folds))
@@ -122,20 +122,13 @@ def _protocol(dataset: Dataset, spec: DatasetSpec) -> tuple[dict[str, Any], str]
     )
 
 
-def _schemes(
-    dataset: Dataset, spec: DatasetSpec
-) -> Iterator[tuple[dict[str, Any], Floats | None, str]]:
+def _schemes(dataset: Dataset) -> Iterator[tuple[dict[str, Any], Floats | None, str]]:
     """The schemes that suit the data, the safest first, each with its groups and its reason."""
     stratified = "Each fold has the same share of positives."
-    for name in dataset.repeated_ids:
+    for name, groups in dataset.repeated_ids.items():
         column = _reference(dataset, numbered(dataset.layout.names).index(name))
-        grouped = load_datasets(
-            replace(spec, positive=(spec.positive or (dataset.positive,))),
-            Path(),
-            CV("group", column=str(column)),
-        )
         why = f"Rows that share a {name!r} stay on one side of each split."
-        yield {"scheme": "group", "column": column}, grouped[0].split_by, why
+        yield {"scheme": "group", "column": column}, groups, why
         stratified += f" Too few values of {name!r} have positives to split by them."
     twins = groups_of_identical_rows(dataset.X)
     if (repeats := len(twins) - int(twins.max()) - 1) >= MANY_TWINS * len(twins):

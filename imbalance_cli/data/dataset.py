@@ -50,4 +50,5 @@ class Dataset:
         """Which columns hold codes."""
         return np.array([column.kind == "category" for column in self.columns])
 
-    repeated_ids: tuple[str, ...] = ()  # left-out columns that could be `cv.column`, finest first
+    # Left-out columns that could be `cv.column`, finest first, each with its rows' groups.
+    repeated_ids: dict[str, Floats] = field(default_factory=dict)

@@ -66,7 +66,9 @@ def load_own(spec: DatasetSpec, base: Path, cv: CV) -> list[Dataset]:
             "check the separator, or keep a column with `numeric:` or `categorical:`"
         )
     X = stack(list(features.values()))
-    repeated = [name for name, why in unusable.items() if why.groups]
+    repeated = [each for each in cells if each.name in unusable and unusable[each.name].groups]
+    repeated.sort(key=lambda each: -unusable[each.name].groups)
+    repeated_ids = {each.name: _split_by(each, spec, CV("group"), []) for each in repeated}
     return [
         Dataset(
             task.name,
@@ -80,7 +82,7 @@ def load_own(spec: DatasetSpec, base: Path, cv: CV) -> list[Dataset]:
             left_out,
             (task.notice, *notices),
             Layout(header.names, roles.target, header.named, header.decimal, spec.read),
-            tuple(sorted(repeated, key=lambda name: -unusable[name].groups)),
+            repeated_ids,
         )
         for task in tasks
     ]

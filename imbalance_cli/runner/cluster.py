@@ -21,7 +21,7 @@ class ClusterPool:
         try:
             from distributed import Client
         except ImportError:
-            raise InputError("--cluster needs Dask; run `pip install distributed`") from None
+            raise InputError("--cluster needs Dask; run `pip install 'imbx[cluster]'`") from None
         try:
             self.client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError):

@@ -10,6 +10,7 @@ from imbalance_cli.config.load import ConfigFile
 from imbalance_cli.config.schema import Config
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.load import load_datasets
+from imbalance_cli.data.names import listing
 from imbalance_cli.errors import InputError
 from imbalance_cli.evaluation.folds import Problem
 from imbalance_cli.evaluation.splits import Split, groups_of_identical_rows, outer_splits
@@ -29,14 +30,28 @@ class Study:
     twins: int  # test rows, over all splits, that have an identical training row
 
     @property
-    def twin_notice(self) -> str | None:
+    def twin_notices(self) -> list[str]:
+        """Twins flatter every method, so users are told how many there are."""
         tested = sum(len(split.test) for split in self.splits)
-        if not self.twins:
-            return None
-        return (
-            f"{self.twins:,} of {tested:,} test rows have a twin in training; "
-            "`cv: {scheme: group}` keeps identical rows together"
-        )
+        kinds = [("", self.twins, "scheme: group")] + [
+            (f" (the same {name!r})", _twins(groups, self.splits), f"scheme: group, column: {name}")
+            for name, groups in self.dataset.repeated_ids.items()
+        ]
+        return [
+            f"{count:,} of {tested:,} test rows have a twin in training{kind}; "
+            f"`cv: {{{remedy}}}` keeps them together"
+            for kind, count, remedy in kinds
+            if count
+        ]
+
+    @property
+    def notices(self) -> list[str]:
+        """All that a user should know of how the data was read."""
+        left_out = self.dataset.left_out
+        return [*self.dataset.notices] + [
+            f"left out {listing([name for name in left_out if left_out[name] == why])}: {why}"
+            for why in dict.fromkeys(left_out.values())
+        ]
 
 
 @dataclass(frozen=True)
@@ -52,13 +67,16 @@ class Plan:
 
     @property
     def notices(self) -> list[str]:
-        """What a user should know of the data. For many datasets, the twins take one line."""
-        notices = [f"{s.dataset.name}: {text}" for s in self.studies for text in s.dataset.notices]
-        twinned = [study for study in self.studies if study.twins]
-        if len(twinned) <= 3:
-            return notices + [f"{study.dataset.name}: {study.twin_notice}" for study in twinned]
-        counts = ", ".join(f"{study.dataset.name} {study.twins:,}" for study in twinned)
-        return [*notices, f"Test rows that have a twin in training: {counts}."]
+        """Those of every dataset. The twins of many bundled ones take one line."""
+        many = len(self.studies) > 3 and not any(entry.path for entry in self.config.datasets)
+        notices = [
+            f"{study.dataset.name}: {text}"
+            for study in self.studies
+            for text in study.notices + ([] if many else study.twin_notices)
+        ]
+        if many and (counts := [f"{s.dataset.name} {s.twins:,}" for s in self.studies if s.twins]):
+            notices.append(f"Test rows that have a twin in training: {', '.join(counts)}.")
+        return notices
 
     def fits(self, method: Method) -> int:
         """How many fits a plain grid search would make for this method, at most."""
@@ -109,11 +127,14 @@ def _study(dataset: Dataset, config: Config, metric: Metric) -> Study:
     for array in (X, y, categories, dataset.split_by):
         digest.update(b"" if array is None else np.ascontiguousarray(array).data)
     problem = Problem(X, y, categories, keys, config.preprocess, config.cv, metric)
-    count = sum(_twins_in_training(twins, split) for split in splits)
-    return Study(dataset, problem, splits, digest.hexdigest(), count)
+    return Study(dataset, problem, splits, digest.hexdigest(), _twins(twins, splits))
 
 
-def _twins_in_training(groups: Floats, split: Split) -> int:
-    trained = np.zeros(len(groups), bool)
-    trained[groups[split.train].astype(int)] = True
-    return int(trained[groups[split.test].astype(int)].sum())
+def _twins(groups: Floats, splits: list[Split]) -> int:
+    """How many test rows share their group with a training row."""
+    codes, count = groups.astype(int), 0
+    for split in splits:
+        trained = np.zeros(codes.max() + 1, bool)
+        trained[codes[split.train]] = True
+        count += int(trained[codes[split.test]].sum())
+    return count

@@ -128,7 +128,7 @@ def make_record(plan: Plan, results: Results, owners: list[str]) -> Record:
 
 def _describe(study: Study) -> DatasetInfo:
     data = study.dataset
-    notices = (*data.notices, *filter(None, [study.twin_notice]))
+    notices = (*study.notices, *study.twin_notices)
     sizes = len(data.y), len(data.columns), int(data.y.sum())
     return DatasetInfo(data.name, *sizes, data.positive, len(study.splits), study.sha256, notices)
 

@@ -138,7 +138,7 @@ def test_one_bad_date(typed, refusal, column):
 def test_left_out(name, cells, reason, load, column):
     data = load(column(cells, name))
     assert (data.left_out, len(data.columns)) == ({name: reason}, 1)
-    assert data.repeated_ids == ((name,) if "repeats" in reason else ())
+    assert tuple(data.repeated_ids) == ((name,) if "repeats" in reason else ())
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,11 @@ def test_a_first_accent_far_into_the_file(encoding, word, load):
     assert word in load(content.encode(encoding)).columns[1].levels
 
 
+@pytest.mark.parametrize("word", ["γkNN", "μg/l", "aж", "x≥1", "日本a", "🙂"])
+def test_utf_8_is_never_taken_for_a_code_page(word, load):
+    assert load(f"x,label\n1,no\n2,{word}\n3,no\n".encode()).positive == word
+
+
 def test_another_code_page(load, refusal):
     content = "x,label\n1,нет\n2,да\n3,нет\n".encode("cp1251")
     assert load(content, read={"encoding": "cp1251"}).positive == "да"

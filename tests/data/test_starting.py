@@ -85,6 +85,10 @@ def test_an_id_that_repeats_gets_the_group_scheme(imbx, start, save):
     save(noise(patient_id=[i // 3 for i in range(120)]))
     assert start("data.csv")["cv"] == {"scheme": "group", "column": "patient_id", "folds": "5"}
     assert "splits the rows" in imbx("check", "first.yaml").stdout
+    Path("plain.yaml").write_text("dataset: data.csv\nmethod: 3-NN\n")
+    notices = imbx("run", "plain.yaml").stderr
+    assert "left out 'patient_id': an id that repeats" in notices
+    assert re.search(r"1\d\d of 120 test rows have a twin in training \(the same 'patient", notices)
 
 
 @pytest.mark.parametrize(

@@ -61,9 +61,12 @@ class Source:
         # Left to choose among all code pages, it often takes Western text for Baltic or Czech.
         wide = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in sample[:64] else []
         choices = ["utf_8", *wide, codecs.lookup(self.legacy_encoding or "cp1252").name]
-        if not (match := from_bytes(sample, cp_isolation=choices, threshold=10).best()):
+        if not (matches := from_bytes(sample, cp_isolation=choices, threshold=10)):
             raise UnicodeError
-        return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
+        # Text is never valid UTF-8 by chance, however odd "γkNN" looks to the library.
+        if not wide and any("utf_8" in match.could_be_from_charset for match in matches):
+            return "utf-8-sig"
+        return matches[0].encoding
 
     @contextmanager
     def open(self, skip: int = 0) -> Iterator[TextIO]:
