@@ -203,8 +203,15 @@ def solve(
         state = np.array([a[rows], g[rows], low[rows], high[rows], gram.diagonal[rows], 0.0 * rows])
         block = np.empty((len(rows), len(rows)), np.float32)
         gap, steps = max(0.9 * tol, (top - bottom) / 10), min(max_iter, _STEPS_PER_ROUND)
-        taken = _improve(gram, rows, state, block, gap, steps)
-        _move(gram, rows, state[0] - a[rows], g)
+        if gram.kernel.kind == LINEAR:  # no whole row is needed: the changes add up to one vector
+            few = gram_of(gram.kernel, gram.X[rows])
+            taken = _improve(few, np.arange(len(rows), dtype=np.uint32), state, block, gap, steps)
+            shift = np.einsum("i,ij->j", state[0] - a[rows], few.X)
+            kernel_row(gram.kernel, shift, gram.features, gram.scratch)
+            g -= gram.scratch
+        else:
+            taken = _improve(gram, rows, state, block, gap, steps)
+            _move(gram, rows, state[0] - a[rows], g)
         a[rows] = state[0]
         max_iter = max_iter - taken if taken else 0
 
