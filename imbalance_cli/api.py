@@ -12,6 +12,7 @@ import pandas as pd
 import yaml
 
 from imbalance_cli.config.load import load_config, parse_config
+from imbalance_cli.errors import InputError
 from imbalance_cli.metrics import Counts
 from imbalance_cli.runner import run as runner
 from imbalance_cli.runner.plan import make_plan
@@ -34,6 +35,8 @@ def run(
     failed cells go to the logger "imbx"; a bad config or file raises `InputError`.
     """
     if isinstance(config, Mapping):
+        if out is not None and "name" not in config:
+            raise InputError("with `out`, the config needs a `name`, which is that of its folder")
         plain = msgspec.to_builtins(dict(config), enc_hook=_as_builtin)
         source = parse_config(yaml.safe_dump(plain, sort_keys=False).encode(), Path("experiment"))
     else:

@@ -1,4 +1,5 @@
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,7 +17,6 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
     f"{new}: &{new} [{','.join(['*' + old] * 9)}]\n"
     for old, new in zip("abcdefgh", "bcdefghi", strict=True)
 )
-THOUSAND = "{from: 1, to: 1000, step: 1}"
 
 
 def plan(text):
@@ -70,7 +70,8 @@ def method(text):
         ("#" * 1_000_001, "limit of 1,000,000 bytes"),
         ("dataset: wine\nmethod: {method: svm, tune: {C: {from: 1, to: 1e9}}}", "limit of 100,000"),
         (
-            f"dataset: wine\nmethod: {{method: svm, tune: {{C: {THOUSAND}, gamma: {THOUSAND}, tol: {THOUSAND}}}}}",
+            "dataset: wine\n"
+            "method: {name: svm, tune: {C: &a {from: 1, to: 1000}, gamma: *a, tol: *a}}",
             "1,000,000,000 points",
         ),
     ],
@@ -113,16 +114,30 @@ def test_a_label_stays_as_typed(label):
     assert parse_config(text.encode(), Path("x.yaml")).config.datasets[0].positive == (label,)
 
 
+def test_no_break_spaces_and_utf_16():
+    text = "dataset: wine\nmethod: γkNN\ncv:\n  folds: 3\n"
+    saved = text.encode(), text.replace(" ", "\xa0").encode(), text.encode("utf-16")
+    assert len({repr(parse_config(content, Path("x.yaml")).config) for content in saved}) == 1
+
+
+def test_a_table_prints_in_any_locale(imbx_process):
+    Path("x.yaml").write_text("dataset: wine\nmethod: γkNN", encoding="utf-8")
+    assert (
+        "γkNN"
+        in imbx_process("run", "x.yaml", env=os.environ | {"PYTHONIOENCODING": "cp1252"}).stdout
+    )
+
+
 def test_anchors_and_merges():
     found = plan("dataset: wine\nmethods:\n- &a {method: knn, params: {k: 7}}\n- {<<: *a, name: b}")
     assert [(m.name, m.fixed) for m in found.methods] == [("knn", {"k": 7}), ("b", {"k": 7})]
 
 
-WORDS = (
-    "dataset datasets method methods metric name cv folds seed scheme column preprocess pca params "
-    "tune from to step k gamma C drop positive read header time_limit wine knn svm smote+gamma-knn "
-    "exact group time f2 << 0 1 -1 2.5 1e999 .inf ~ yes '' \"\\0\" *a &a"
-).split()
+KEYS = """dataset datasets method methods metric name cv folds seed scheme column preprocess pca
+    params tune from to step k gamma C drop positive read header time_limit <<"""
+SCALARS = r"""wine knn svm smote+gamma-knn exact group time f2 0 1 -1 2.5 1e999 .inf ~ yes '' "\0"
+    *a &a"""
+WORDS = KEYS.split() + SCALARS.split()
 VALUES = st.recursive(
     st.sampled_from(WORDS),
     lambda inner: (

@@ -27,6 +27,10 @@ class Document:
         self._values = 0
         if len(content) > MAX_BYTES:
             raise InputError(f"{where} is past the limit of {MAX_BYTES:,} bytes for a config")
+        # Text pasted from a web page has no-break spaces, which YAML takes for letters.
+        content = re.sub(
+            rb"(?<=[\n :,-])(\xc2\xa0)+", lambda run: b" " * (len(run[0]) // 2), content
+        )
         try:
             root = yaml.compose(content, yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
@@ -104,5 +108,7 @@ def _typed(text: str) -> Any:
 def _explain(error: yaml.MarkedYAMLError) -> str:
     if "\\t" in str(error.problem):
         return "YAML allows no tab here; use spaces"
+    if "'`'" in str(error.problem):
+        return "remove the ``` lines around the config"
     problem = " ".join(filter(None, (error.context, error.problem)))
     return f"not valid YAML ({problem}); check the indentation, and quote text that holds `:`"

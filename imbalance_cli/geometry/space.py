@@ -46,6 +46,11 @@ class Queries:
         return build_tree(self.X, _depth(len(self.X), GROUP // 4), GROUP // 8).order
 
     @cached_property
+    def repeat_often(self) -> bool:
+        sample = self.X[:: 1 + len(self.X) // 256]
+        return len(_distinct(sample)[0]) < 0.97 * len(sample)
+
+    @cached_property
     def directions(self) -> Queries:
         return Queries(_directions(self.X))
 
@@ -82,6 +87,14 @@ class Rows:
 
     def nearest_beyond(self, queries: Queries, k: int, beyond: Floats) -> Neighbours:
         """The k nearest rows that are at least `beyond` away from each query."""
+        if len(queries.X) >= _QUERIES_FOR_A_TREE and queries.repeat_often:
+            # Every twin among the rows is a tie to count; count them once for each distinct query.
+            first, kind = _distinct(np.column_stack([queries.X, beyond]))
+            found = self._search(Queries(queries.X[first]), k, beyond[first])
+            return Neighbours._make(part[kind] for part in found)
+        return self._search(queries, k, beyond)
+
+    def _search(self, queries: Queries, k: int, beyond: Floats) -> Neighbours:
         queries = queries.directions if self.distance == "cosine" else queries
         count = len(queries.X)
         found = Neighbours(
@@ -133,6 +146,12 @@ def spread(X: Floats, distance: Distance = "euclidean") -> Floats:
 def project(X: Floats, matrix: Floats) -> Floats:
     """`X @ matrix`, without BLAS, whose rounding can tell identical rows apart."""
     return np.einsum("ij,jk->ik", X, np.ascontiguousarray(matrix))
+
+
+def _distinct(X: Floats) -> tuple[Ints, Ints]:
+    """The first row of each kind, and the kind of each row."""
+    rows = np.ascontiguousarray(X).view(f"V{X.itemsize * X.shape[1]}").ravel()
+    return np.unique(rows, return_index=True, return_inverse=True)[1:]
 
 
 def _depth(rows: int, leaf: int) -> int:

@@ -9,7 +9,7 @@ from imbalance_cli.geometry.space import Queries, Rows
 
 
 def neighbours_as_in_scikit_learn(X: Floats, Q: Floats, k: int) -> Ints:
-    """The order among tied rows decides a sample, so scikit-learn is asked wherever one is close."""
+    """The order among tied rows decides a sample, so scikit-learn settles the near-ties."""
     found = Rows(X).nearest(Queries(Q), k + 1)
     rounding = 1e-12 * max(np.einsum("ij,ij->i", rows, rows).max() for rows in (X, Q))
     tied = (np.diff(found.distances**2, axis=1) <= rounding).any(axis=1)

@@ -1,5 +1,6 @@
 """From a plan to one saved model: pick the dataset and the method, then fit on all rows."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -67,9 +68,14 @@ def fit_and_save(
     """The model, and the names to trust when it is loaded."""
     (study,) = plan.studies
     silence_solvers()
-    try:
+
+    def work() -> Fitted:
         with threadpool_limits(1), limited_to((jobs or cores()) if method.thread_safe else 1):
-            fitted = fit(study.problem, method)
+            return fit(study.problem, method)
+
+    try:
+        # In a thread of its own, since Ctrl-C cannot break into libsvm, but can into a wait.
+        fitted = ThreadPoolExecutor(1).submit(work).result()
     except Exception as error:
         raise WorkFailed(f"{method.name} on {study.dataset.name}: {describe(error)}") from error
     data = study.dataset

@@ -47,10 +47,10 @@ def test_no_worker_outlives_its_parent_and_finished_work_is_kept(
 
 @pytest.mark.parametrize("command", [["run"], ["fit", "--method", "svm", "--model", "m.imbx"]])
 def test_ctrl_c_stops_a_long_svm_fit(config, start, wait_until, command):
-    endless = {"C": 1e6, "gamma": 1, "max_iter": 2 * 10**9}
+    endless = {"C": 1e6, "gamma": 1, "kernel": "poly"}
     config(
         "knn",
-        {"name": "svm", "method": "svm-poly", "params": endless},
+        {"name": "svm", "method": "sklearn.svm.SVC", "params": endless},
         datasets="pima",
         preprocess="none",
     )
@@ -59,7 +59,7 @@ def test_ctrl_c_stops_a_long_svm_fit(config, start, wait_until, command):
     def busy_seconds():
         return sum(p.cpu_times().user for p in [run, *run.children(recursive=True)])
 
-    wait_until(lambda: busy_seconds() > 4)
+    wait_until(lambda: busy_seconds() > 6)
     os.killpg(run.pid, signal.SIGINT)  # as a terminal does
     assert run.wait(timeout=20) == 130
     assert run.stderr.read().splitlines()[-1] == "Interrupted."
@@ -117,18 +117,19 @@ def test_killed_at_20_random_moments_it_ends_with_the_same_record(config, start,
     imbx("run", "x.yaml", "--out", "unbroken")
     expected = {path.name: path.read_bytes() for path in Path("unbroken/x").iterdir()}
     del expected["scores.npz"]  # an archive holds the time
+
+    def drafts():
+        return set(Path("results/x").glob(".*.part"))
+
+    def start_until_changed(watched):
+        before, run = watched(), start("run", "x.yaml")
+        wait_until(lambda: watched() not in (before, 0, set()) or run.poll() is not None)
+        return run
+
     moments, killed = random.Random(0), 0
-    for attempt in range(20):
-        before, run = cached(), start("run", "x.yaml")
-        if attempt < 14:  # while it computes
-            wait_until(lambda: cached() > before or run.poll() is not None)  # noqa: B023
-            time.sleep(moments.uniform(0, 0.03))
-        else:  # while it writes
-            drafts = set(Path("results/x").glob(".*.part"))
-            wait_until(
-                lambda: set(Path("results/x").glob(".*.part")) - drafts or run.poll() is not None
-            )  # noqa: B023
-            time.sleep(moments.uniform(0, 0.005))
+    for watched, delay in [(cached, 0.03)] * 14 + [(drafts, 0.005)] * 6:  # computing, then writing
+        run = start_until_changed(watched)
+        time.sleep(moments.uniform(0, delay))
         with suppress(psutil.NoSuchProcess):
             run.kill()
         killed += run.wait() == -signal.SIGKILL

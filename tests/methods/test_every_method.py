@@ -1,0 +1,46 @@
+"""One contract for all built-in methods, on the awkward data that rare classes bring."""
+
+import numpy as np
+import pytest
+
+from imbalance_cli.config.schema import CV, MethodSpec
+from imbalance_cli.evaluation.folds import Problem
+from imbalance_cli.evaluation.nested import fit
+from imbalance_cli.methods.catalogue import CLASSIFIERS, STRATEGIES
+from imbalance_cli.methods.resolve import resolve
+from imbalance_cli.methods.samplers import Sampler
+
+NAMES = [
+    *CLASSIFIERS,
+    *(
+        f"{n}+{'gamma-knn' if isinstance(s, Sampler) else 'svm-linear'}"
+        for n, s in STRATEGIES.items()
+    ),
+    "threshold+wknn",
+]
+NOISE = np.random.default_rng(0).normal(size=(40, 3))
+ROW = np.arange(40)
+AWKWARD = {
+    "one positive": (NOISE, ROW < 1),
+    "two positives": (NOISE, ROW < 2),
+    "two negatives": (NOISE, ROW >= 2),
+    "two rows": (NOISE[:2], ROW[:2] < 1),
+    "balanced": (NOISE, ROW < 20),
+    "one feature, two values": (1.0 * (NOISE[:, :1] > 0), ROW < 9),
+    "identical rows": (np.ones((40, 2)), ROW < 9),
+    "more features than rows": (NOISE.reshape(10, 12), ROW[:10] < 3),
+}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("data", AWKWARD)
+@pytest.mark.parametrize("name", NAMES)
+def test_scores_are_finite_agree_with_decisions_and_ignore_other_queries(name, data):
+    X, y = AWKWARD[data]
+    problem = Problem(X, y, np.zeros(X.shape[1], bool), None, ("standard",), CV(inner_folds=2))
+    fitted, queries = fit(problem, resolve(MethodSpec(name))), np.vstack([X, X + 0.3])
+    scores, positive = fitted.predict(queries)
+    assert np.isfinite(scores).all()
+    assert (scores[positive] >= fitted.boundary).all()
+    assert (scores[~positive] <= fitted.boundary).all()
+    np.testing.assert_allclose(fitted.predict(queries[-1:])[0], scores[-1:], atol=1e-6)
