@@ -81,36 +81,29 @@ def fit_kernel(
 
 def penalty_path(features: Floats, y: Bools) -> Iterator[tuple[Floats, Floats]]:
     """Weights and leave-one-out log-odds, for ever smaller penalties while those do better."""
-    from scipy.linalg import solve_triangular
-    from scipy.special import expit
-
     weights, previous = np.zeros(features.shape[1], features.dtype), np.inf
     weights[-1] = np.log(y.sum() / (~y).sum()) / _CONSTANT
     for penalty in _PENALTIES:
-        weights, root = _minimise(features, y, penalty, weights)
-        # Leaving a row out is taken as one Newton step back from the full fit.
-        log_odds = features @ weights
-        chance = expit(log_odds)
-        reach = np.square(solve_triangular(root, features.T, trans="T")).sum(axis=0)
-        slack = np.maximum(1 - reach * chance * (1 - chance), 0.02)
-        left_out = log_odds + reach * (chance - y) / slack
+        weights, left_out = _newton(features, y, penalty, weights)
         yield weights, left_out
         if _loss(left_out, y) > previous:
             return
         previous = _loss(left_out, y)
 
 
-def _minimise(features: Floats, y: Bools, penalty: float, weights: Floats) -> tuple[Floats, Floats]:
-    """Newton's method. Also returns the upper Cholesky factor of its last Hessian."""
-    from scipy.linalg import cho_solve, cholesky
+def _newton(features: Floats, y: Bools, penalty: float, weights: Floats) -> tuple[Floats, Floats]:
+    """The fitted weights, and each row's log-odds had the last step been taken without that row."""
+    from scipy.linalg import cho_solve, cholesky, solve_triangular
     from scipy.special import expit
 
     def objective(weights: Floats) -> float:
         return _loss(features @ weights, y) + penalty / 2 * float(weights @ weights)
 
     for _ in range(_NEWTON_STEPS):
-        chance, before = expit(features @ weights), objective(weights)
-        scaled = features * np.sqrt(chance * (1 - chance))[:, None]
+        log_odds, before = features @ weights, objective(weights)
+        chance = expit(log_odds)
+        curvature = chance * (1 - chance)
+        scaled = features * np.sqrt(curvature)[:, None]
         hessian = (scaled.T @ scaled).astype(float)
         # The relative term outweighs float32's rounding, which could make it indefinite.
         root = cholesky(hessian + np.diag(penalty + 1e-5 * hessian.diagonal()))
@@ -120,7 +113,12 @@ def _minimise(features: Floats, y: Bools, penalty: float, weights: Floats) -> tu
         weights = next((trial for trial in trials if objective(trial) <= before), weights)
         if gradient @ step < 0.01 * before:
             break
-    return weights, root.astype(features.dtype)
+
+    # A step solves a least-squares problem, which has a leave-one-out formula. Every term must be
+    # from before that step: with newer ones, a row that was learned by heart still looks predicted.
+    reach = np.square(solve_triangular(root.astype(features.dtype), features.T, trans="T")).sum(0)
+    slack = np.maximum(1 - reach * curvature, 1e-4)
+    return weights, log_odds + (reach * (chance - y) - features @ step) / slack
 
 
 def _loss(log_odds: Floats, y: Bools) -> float:

@@ -30,3 +30,13 @@ def test_a_ring_is_learned_from_a_sample_and_every_row_is_scored(monkeypatch):
     model, (scores,) = fit_kernel(Training(X[:900], y[:900]), view, "sqeuclidean", (1, 5), 60)
     assert roc_auc_score(y[:900], scores) > 0.98
     assert roc_auc_score(y[900:], model.predict(Queries(X[900:])).scores[0]) > 0.98
+
+
+def test_rows_learned_by_heart_are_not_predicted_when_left_out():
+    """Each row has a feature of its own, so the others say nothing of it at any penalty."""
+    y = np.arange(60) < 12
+    features = np.column_stack([np.eye(60), np.full(60, 10)]).astype(np.float32)
+    weights = np.zeros(61, np.float32)
+    for penalty in kernel_logistic._PENALTIES:
+        weights, left_out = kernel_logistic._newton(features, y, penalty, weights)
+        np.testing.assert_allclose(left_out, 10 * weights[-1], atol=0.3)
