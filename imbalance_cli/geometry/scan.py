@@ -1,75 +1,42 @@
-"""The search itself: a float32 filter that never loses a neighbour, then float64 distances.
+"""The search itself: walk the tree, filter each leaf, and measure what passes in float64.
 
-With rows centred, ‖q − r‖²/2 = ‖q‖²/2 + ‖r‖²/2 − q·r, and float32 gets the right side wrong by
-less than (d + 2)·2⁻²³ of the two norms. Each norm is lowered by more than that, so the filter
-underestimates every distance. The same holds for the Manhattan distance with 1-norms.
-
-"Gap" means the squared Euclidean, or the Manhattan, distance times the row's weight.
+"Gap" means the squared Euclidean, or the Manhattan, distance times the row's weight. A query's
+"reach" is the largest gap that could still be among its k nearest.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.geometry.compiled import compiled
-from imbalance_cli.geometry.tile import PANEL, TAG, TILE, keep_lowest, lowest_bit, next_candidates
+from imbalance_cli.geometry.index import Index, pack
+from imbalance_cli.geometry.tile import (
+    DIFFERENCE,
+    NONE,
+    PANEL,
+    TAG,
+    TILE,
+    find_lowest,
+    lowest_bit,
+    next_candidates,
+)
 
 GROUP = 8 * TILE  # queries that walk the tree together, and so share each leaf's time in the cache
-_UNDERFLOW = 1e-30
 _SLACK = 1 + 1e-6  # more than a tie, and than float32's rounding of a reach
-_TAKEN = 2**31 - 1
 
 
-class Index(NamedTuple):
-    """Rows, laid out for searching. `order` to `high` are those of their `Tree`."""
-
-    X: Floats
-    weights: Floats
-    manhattan: bool
-    tie: float  # gaps within this factor are equal
-    centre: Floats
-    scale: float
-    panels: Any
-    order: Ints
-    spans: Ints
-    axes: Ints
-    low: Floats
-    high: Floats
+def scratch_for(index: Index) -> tuple[Any, ...]:
+    tiles = np.empty((GROUP // TILE, index.panels.shape[1], TILE), np.float32)
+    box, stack = np.empty((2, index.X.shape[1])), np.empty(64, np.int64)
+    return tiles, np.empty((TILE, PANEL), np.int32), np.empty(GROUP), box, stack
 
 
-def panels_for(rows: int, d: int) -> Any:
-    """Aligned to the cache's lines, since a load that spans two of them takes twice as long."""
-    shape = -(-rows // PANEL), d + 2, PANEL
-    memory = np.empty(shape[0] * shape[1] * PANEL + PANEL, np.float32)
-    start = -memory.__array_interface__["data"][0] % 64 // 4
-    return memory[start : start - PANEL].reshape(shape)
-
-
-def scratch_for(d: int) -> tuple[Any, ...]:
-    tiles, lowest = np.empty((GROUP // TILE, d + 2, TILE), "f4"), np.empty((TILE, PANEL), "i4")
-    return tiles, lowest, np.empty(GROUP), np.empty((2, d)), np.empty(64, np.int64)
-
-
-@compiled("reassoc")
-def pack(
-    X: Floats, rows: Ints, weights: Floats, centre: Floats, scale: float, manhattan: bool, out: Any
-) -> None:
-    """Lay `rows` out as panels, or as tiles, which need no weights. The last row pads."""
-    d, width = X.shape[1], out.shape[2]
-    error = (d + 8) * 2.0**-23
-    signed = -scale if width == TILE and not manhattan else scale
-    for block in range(len(out)):
-        for lane in range(width):
-            row = rows[min(block * width + lane, len(rows) - 1)]
-            norm = 0.0
-            for j in range(d):
-                value = (X[row, j] - centre[j]) * signed
-                out[block, j, lane] = value
-                norm += abs(value) if manhattan else value * value
-            offset = -error * norm if manhattan else (1 - error) * norm / 2
-            out[block, d, lane] = offset - _UNDERFLOW if width == PANEL else -offset
-            out[block, d + 1, lane] = 1 / weights[row] if width == PANEL else -np.inf
+@compiled(inline=True)
+def _for_filter(index: Index, reach: float) -> float:
+    if index.term == DIFFERENCE:
+        return _SLACK * reach * index.scale
+    return _SLACK * (np.sqrt(reach) * index.scale + index.rounding) ** 2 / 2
 
 
 @compiled("reassoc", inline=True)
@@ -77,7 +44,7 @@ def _gap(index: Index, Q: Floats, query: int, row: int) -> float:
     total = 0.0
     for j in range(Q.shape[1]):
         apart = Q[query, j] - index.X[row, j]
-        total += abs(apart) if index.manhattan else apart * apart
+        total += abs(apart) if index.term == DIFFERENCE else apart * apart
     return total * index.weights[row]
 
 
@@ -87,7 +54,7 @@ def _gap_to_box(index: Index, corners: Floats, low: int, high: int, node: int) -
     for j in range(corners.shape[1]):
         below, above = index.low[node, j] - corners[high, j], corners[low, j] - index.high[node, j]
         apart = max(max(below, above), 0.0)
-        total += apart if index.manhattan else apart * apart
+        total += apart if index.term == DIFFERENCE else apart * apart
     return total
 
 
@@ -116,8 +83,8 @@ def _first_reach(
         for lane in range(PANEL):
             best = min(best, lowest[lane] * PANEL + lane)
         lane, tagged = best % PANEL, best // PANEL
-        lowest[lane] = _TAKEN
-        if tagged == _TAKEN:
+        lowest[lane] = NONE
+        if tagged == NONE:
             return np.inf
         gap = _gap(index, Q, query, index.order[(first + (tagged & TAG)) * PANEL + lane])
         reach = max(reach, gap if gap >= floor else np.inf)
@@ -136,29 +103,21 @@ def _scan_leaf(
     found: Any,
 ) -> None:
     (tiles, lowest, reaches, _, _), (gaps, rows, ties, inside) = scratch, found
-    panels, manhattan, d, k = index.panels, index.manhattan, Q.shape[1], gaps.shape[1]
+    panels, term, k, factors = index.panels, index.term, gaps.shape[1], tiles.shape[1] - 1
     start, stop = index.spans[node, 0], index.spans[node, 1]
     first, members = start // PANEL, min(TILE, len(group) - tile * TILE)
-    to_filter = _SLACK * (index.scale if manhattan else index.scale * index.scale / 2)
 
-    if tiles[tile, d + 1, 0] == -np.inf:  # these queries' first leaf
-        for i in range(TILE):
-            for lane in range(PANEL):
-                lowest[i, lane] = _TAKEN
-        # An insertion costs as much as 150 features do here.
-        for panel in range(first, min(stop // PANEL, first + min(TAG, 1 + 150 * k // d))):
-            if manhattan:
-                keep_lowest(tiles, tile, panels, panel, True, lowest, panel - first)
-            else:
-                keep_lowest(tiles, tile, panels, panel, False, lowest, panel - first)
+    if tiles[tile, factors, 0] == -np.inf:  # these queries' first leaf
+        worth = 150 * k // factors + 1  # an insertion takes as long as 150 lines of a panel
+        find_lowest(tiles, tile, panels, first, min(stop // PANEL, first + worth), term, lowest)
         for i in range(members):
             query = group[tile * TILE + i]
             reach = _first_reach(index, Q, query, floors[query], k, lowest[i], first)
-            reaches[tile * TILE + i], tiles[tile, d + 1, i] = reach, reach * to_filter
+            reaches[tile * TILE + i], tiles[tile, factors, i] = reach, _for_filter(index, reach)
 
     panel, end = first - 1, (stop + PANEL - 1) // PANEL
     while True:
-        panel, masks = next_candidates(tiles, tile, panels, panel + 1, end, manhattan)
+        panel, masks = next_candidates(tiles, tile, panels, panel + 1, end, term)
         if panel == end:
             return
         real, pending = (1 << min(PANEL, stop - panel * PANEL)) - 1, 0
@@ -182,7 +141,7 @@ def _scan_leaf(
                     if tied or gap <= kth:
                         ties[query] = ties[query] + 1 if tied else 0
                     reaches[member] = min(reaches[member], kth)
-            tiles[tile, d + 1, i] = reaches[member] * to_filter
+            tiles[tile, factors, i] = _for_filter(index, reaches[member])
 
 
 @compiled("reassoc")
@@ -195,7 +154,7 @@ def scan(index: Any, Q: Floats, queries: Ints, floors: Floats, scratch: Any, fou
 
     for start in range(0, len(queries), GROUP):
         group = queries[start : start + GROUP]
-        pack(Q, group, index.weights, index.centre, index.scale, index.manhattan, tiles)
+        pack(Q, group, index.weights, index.centre, index.scale, index.term, tiles)
         for j in range(Q.shape[1]):
             box[0, j], box[1, j] = np.inf, -np.inf
         for member, query in enumerate(group):

@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
-from imbalance_cli.geometry.scan import GROUP, Index, pack, panels_for, scan, scratch_for
-from imbalance_cli.geometry.tile import PANEL
+from imbalance_cli.geometry.index import Index, build_index
+from imbalance_cli.geometry.scan import GROUP, scan, scratch_for
 from imbalance_cli.geometry.tree import build_tree
 from imbalance_cli.threads import thread_map
 
@@ -112,7 +112,7 @@ class Rows:
         parts = [order[start : start + size] for start in range(0, count, size)]
 
         def search(part: Ints) -> None:
-            scan(index, queries.X, part, floors, scratch_for(self.X.shape[1]), tuple(found))
+            scan(index, queries.X, part, floors, scratch_for(index), tuple(found))
 
         thread_map(search, parts)
         if self._power == 2:
@@ -121,15 +121,8 @@ class Rows:
 
     def _index(self, depth: int) -> Index:
         if depth not in self._indexes:
-            X, manhattan = self.X, self.distance == "manhattan"
-            tree, panels = build_tree(X, depth, PANEL), panels_for(*X.shape)
-            sample = X[:: 1 + len(X) // 64]
-            centre = np.add.reduce(sample) / len(sample)
-            scale = 1 / (float(np.maximum.reduce(tree.high[0] - tree.low[0])) or 1.0)
-            pack(X, tree.order, self._weights, centre, scale, manhattan, panels)
-            tie = (1 + TIE) ** self._power
-            parts = X, self._weights, manhattan, tie, centre, scale, panels
-            self._indexes[depth] = Index(*parts, *tree)
+            tie, manhattan = (1 + TIE) ** self._power, self.distance == "manhattan"
+            self._indexes[depth] = build_index(self.X, self._weights, tie, manhattan, depth)
         return self._indexes[depth]
 
 

@@ -1,14 +1,15 @@
-"""The innermost loop of the search: 6 queries against 16 rows, in float32 vector registers.
+"""The innermost loop of the search: 6 queries against 16 rows, in vector registers.
 
 numba does not keep a block of sums in registers on its own, so the loop is spelled out in LLVM's
 vector instructions, which compile to whatever the processor has. No distance is ever stored.
 
-`tiles` is (count, d + 2, TILE) and `panels` is (count, d + 2, PANEL). After the d coordinates come
-an offset and a factor. A pair's estimate is
+`tiles` is (count, lines, TILE) and `panels` is (count, lines, PANEL). After the coordinates come a
+line of offsets and a line of factors. A pair's estimate is
 
     row's offset + Σ term(query, row) − query's offset,
 
-where the term is |q − r| for the Manhattan distance, and q·r otherwise.
+and the term is q·r (PRODUCT), |q − r| (DIFFERENCE), or q·r for 16-bit integers, which lie two to a
+float's place and are multiplied twice as fast (SHORT_PRODUCT).
 """
 
 from functools import reduce
@@ -23,7 +24,9 @@ from imbalance_cli.geometry.compiled import compiled
 
 TILE = 6  # queries
 PANEL = 16  # rows
-TAG = 255  # the low bits of an estimate that `keep_lowest` gives up to a tag
+PRODUCT, DIFFERENCE, SHORT_PRODUCT = range(3)
+TAG = 255  # the low bits of an estimate that `find_lowest` gives up to its panel
+NONE = 2**31 - 1
 
 _intrinsic: Any = intrinsic(prefer_literal=True)
 _INT = ir.IntType(32)
@@ -31,24 +34,41 @@ _FLOATS, _INTS = ir.VectorType(ir.FloatType(), PANEL), ir.VectorType(_INT, PANEL
 
 
 @compiled()
-def next_candidates(
-    tiles: Any, tile: int, panels: Any, first: int, stop: int, manhattan: bool
-) -> Any:
+def next_candidates(tiles: Any, tile: int, panels: Any, first: int, stop: int, term: int) -> Any:
     """The first panel from `first` on with a row in some query's reach, or else `stop`; and for
     each query, a bit for each such row. Kept apart from its callers, to have all the registers.
     """
     for panel in range(first, stop):
-        if manhattan:
-            found, masks = _candidates(tiles, tile, panels, panel, True)
+        if term == SHORT_PRODUCT:
+            found, masks = _candidates(tiles, tile, panels, panel, SHORT_PRODUCT)
+        elif term == PRODUCT:
+            found, masks = _candidates(tiles, tile, panels, panel, PRODUCT)
         else:
-            found, masks = _candidates(tiles, tile, panels, panel, False)
+            found, masks = _candidates(tiles, tile, panels, panel, DIFFERENCE)
         if found:
             return panel, masks
     return stop, (0, 0, 0, 0, 0, 0)
 
 
+@compiled()
+def find_lowest(
+    tiles: Any, tile: int, panels: Any, first: int, stop: int, term: int, lowest: Any
+) -> None:
+    """Each query's lowest estimate in each lane, as an integer that ends in `panel − first`."""
+    for query in range(TILE):
+        for lane in range(PANEL):
+            lowest[query, lane] = NONE
+    for panel in range(first, min(stop, first + TAG)):
+        if term == SHORT_PRODUCT:
+            _keep_lowest(tiles, tile, panels, panel, SHORT_PRODUCT, lowest, panel - first)
+        elif term == PRODUCT:
+            _keep_lowest(tiles, tile, panels, panel, PRODUCT, lowest, panel - first)
+        else:
+            _keep_lowest(tiles, tile, panels, panel, DIFFERENCE, lowest, panel - first)
+
+
 @_intrinsic
-def _candidates(_: Any, tiles: Any, tile: Any, panels: Any, panel: Any, manhattan: Any) -> Any:
+def _candidates(_: Any, tiles: Any, tile: Any, panels: Any, panel: Any, term: Any) -> Any:
     """A row is in a query's reach if their estimate is at most the product of their factors."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -66,15 +86,13 @@ def _candidates(_: Any, tiles: Any, tile: Any, panels: Any, panel: Any, manhatta
 
     masks = types.UniTuple(types.int64, TILE)
     result = types.Tuple((types.int64, masks))
-    return result(tiles, types.int64, panels, types.int64, manhattan), generate
+    return result(tiles, types.int64, panels, types.int64, term), generate
 
 
 @_intrinsic
-def keep_lowest(
-    _: Any, tiles: Any, tile: Any, panels: Any, panel: Any, manhattan: Any, lowest: Any, tag: Any
+def _keep_lowest(
+    _: Any, tiles: Any, tile: Any, panels: Any, panel: Any, term: Any, lowest: Any, tag: Any
 ) -> Any:
-    """Lower `lowest`, (TILE, PANEL), to the estimates, as integers that end in `tag`."""
-
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         block = _Block(context, builder, signature, arguments)
         kept = context.make_array(lowest)(context, builder, arguments[5]).data
@@ -87,7 +105,7 @@ def keep_lowest(
             builder.store(builder.select(builder.icmp_signed("<", new, old), new, old), place, 4)
 
     blocks = tiles, types.int64, panels, types.int64
-    return types.void(*blocks, manhattan, lowest, types.int32), generate
+    return types.void(*blocks, term, lowest, types.int32), generate
 
 
 @_intrinsic
@@ -104,7 +122,7 @@ class _Block:
     """Writes the instructions for one tile and one panel."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        self.builder, self.manhattan = builder, signature.args[4].literal_value
+        self.builder, self.term = builder, signature.args[4].literal_value
         starts = []
         for position in (0, 2):
             array = context.make_array(signature.args[position])
@@ -116,18 +134,35 @@ class _Block:
         self.offset, self.factor = (builder.sub(lines, lines.type(back)) for back in (2, 1))
 
     def sums(self) -> list[Any]:
-        builder = self.builder
-        sums = [cgutils.alloca_once_value(builder, self.rows(self.offset)) for _ in range(TILE)]
+        builder, short = self.builder, self.term == SHORT_PRODUCT
+        start = _INTS(None) if short else self.rows(self.offset)
+        places = [cgutils.alloca_once_value(builder, start) for _ in range(TILE)]
         with cgutils.for_range(builder, self.offset) as loop:
             rows = self.rows(loop.index)
-            for query, place in enumerate(sums):
-                value, total = self.query(loop.index, query), builder.load(place)
-                if self.manhattan:
-                    total = builder.fadd(total, self.call("fabs", builder.fsub(value, rows)))
-                else:
-                    total = self.call("fmuladd", value, rows, total)
+            for query, place in enumerate(places):
+                total = self._add_term(builder.load(place), self.query(loop.index, query), rows)
                 builder.store(total, place)
-        return [builder.load(place) for place in sums]
+        sums = [builder.load(place) for place in places]
+        if short:
+            return [builder.fadd(builder.sitofp(s, _FLOATS), self.rows(self.offset)) for s in sums]
+        return sums
+
+    def _add_term(self, total: Any, query: Any, rows: Any) -> Any:
+        builder = self.builder
+        if self.term == PRODUCT:
+            return self.call("fmuladd", query, rows, total)
+        if self.term == DIFFERENCE:
+            return builder.fadd(total, self.call("fabs", builder.fsub(query, rows)))
+        # LLVM knows this pattern as one instruction, x86's pmaddwd.
+        shorts, wide = (ir.VectorType(ir.IntType(bits), 2 * PANEL) for bits in (16, 32))
+        products = builder.mul(
+            *(builder.sext(builder.bitcast(v, shorts), wide) for v in (query, rows))
+        )
+        even, odd = (
+            builder.shuffle_vector(products, products, _INTS(list(range(first, 2 * PANEL, 2))))
+            for first in (0, 1)
+        )
+        return builder.add(total, builder.add(even, odd))
 
     def rows(self, line: Any) -> Any:
         place = self.builder.gep(self._panel, [self.builder.mul(line, line.type(PANEL))])

@@ -8,9 +8,9 @@ import numpy as np
 
 from imbalance_cli.arrays import Bools, Floats, Ints
 from imbalance_cli.geometry.compiled import compiled
-from imbalance_cli.geometry.scan import pack, panels_for
+from imbalance_cli.geometry.index import pack, panels_for
 from imbalance_cli.geometry.space import Queries, Rows, project
-from imbalance_cli.geometry.tile import PANEL, TILE, lowest_bit, next_candidates
+from imbalance_cli.geometry.tile import PANEL, PRODUCT, TILE, lowest_bit, next_candidates
 from imbalance_cli.methods.base import (
     TENTHS,
     Classifier,
@@ -100,7 +100,7 @@ class Loss:
         tiles = np.empty((-(-len(self.positives) // TILE), d + 2, TILE), np.float32)
         panels = panels_for(len(negatives), d)
         for rows, blocks in ((self.positives, tiles), (negatives, panels)):
-            pack(Z, rows, np.ones(len(Z)), np.zeros(d), 1.0, False, blocks)
+            pack(Z, rows, np.ones(len(Z)), np.zeros(d), 1.0, PRODUCT, blocks)
         slopes, forces = np.full(margins.shape, 1 - mu), np.zeros_like(Z)
         push = _push(
             Z, self.positives, negatives, tiles, panels, margins, reach, mu, slopes, forces
@@ -159,7 +159,7 @@ def _push(
                 tiles[tile, -1, lane] = 0.500001 * max(
                     farthest, reach[positives[tile * TILE + lane]]
                 )
-            _, masks = next_candidates(tiles, tile, panels, panel, panel + 1, False)
+            _, masks = next_candidates(tiles, tile, panels, panel, panel + 1, PRODUCT)
             for lane in range(members):
                 i, mask = positives[tile * TILE + lane], masks[lane] & ((1 << count) - 1)
                 while mask:

@@ -16,6 +16,7 @@ SHAPES = {
     "heavy tails": lambda rng, size: np.exp(12 * rng.normal(size=size)),
     "tiny": lambda rng, size: 1e-60 * rng.normal(size=size),
     "sorted": lambda rng, size: np.sort(rng.normal(size=size), axis=0),
+    "outliers": lambda rng, size: rng.standard_t(2, size),
     "constant": lambda rng, size: np.ones(size),
 }
 SCIPY_NAMES = {"euclidean": "euclidean", "manhattan": "cityblock"}
@@ -33,7 +34,9 @@ def check(found, distances, k):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("distance", SCIPY_NAMES)
-@pytest.mark.parametrize(("rows", "queries", "d"), [(2, 7, 1), (70, 50, 33), (1111, 800, 3)])
+@pytest.mark.parametrize(
+    ("rows", "queries", "d"), [(2, 7, 1), (70, 50, 33), (1111, 800, 3), (900, 800, 13)]
+)
 def test_neighbours_are_exact(shape, distance, rows, queries, d):
     X = SHAPES[shape](np.random.default_rng(0), (rows + queries, d))
     found = Rows(X[:rows], distance).nearest(Queries(X[rows:]), 4)
@@ -63,7 +66,7 @@ def test_rows_inside_a_radius_are_counted_and_passed_over():
 
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan", "cosine"])
 def test_hubness_reduction(distance):
-    X, Q = np.random.default_rng(2).normal(size=(2, 800, 5))
+    X, Q = np.random.default_rng(2).normal(size=(2, 800, 9))
     name = SCIPY_NAMES.get(distance, distance)
     means = np.sort(cdist(X, X, name), axis=1)[:, 1:11].mean(axis=1)
     found = Rows(X, distance, spread(X, distance)).nearest(Queries(Q), 3)
@@ -76,3 +79,14 @@ def test_identical_rows_stay_at_distance_zero_after_a_projection():
     X, matrix = rng.normal(size=(301, 37)), rng.normal(size=(37, 11))
     found = Rows(project(X, matrix)).nearest(Queries(project(X[7:20], matrix)), 1)
     assert not found.distances.any()
+
+
+@pytest.mark.parametrize("d", [8, 31, 400])
+def test_the_filter_of_short_integers_loses_no_close_call(d):
+    """Rows in near-identical clumps, and queries far outside the range that is kept."""
+    rng = np.random.default_rng(d)
+    X = rng.normal(size=(300, d)).repeat(8, axis=0) + 1e-4 * rng.normal(size=(2400, d))
+    X[::97] *= 30
+    Q = np.vstack([X[::4] + 1e-4 * rng.normal(size=(600, d)), 50 * rng.normal(size=(200, d))])
+    found = Rows(X).nearest(Queries(Q), 3)
+    np.testing.assert_array_equal(found.rows, np.argsort(cdist(Q, X), axis=1)[:, :3])
