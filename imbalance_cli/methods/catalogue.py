@@ -1,6 +1,6 @@
 """Every built-in classifier and strategy, by name."""
 
-from imbalance_cli.methods import neighbours, svm, wrapped
+from imbalance_cli.methods import linear, neighbours, svm
 from imbalance_cli.methods.auto import Auto
 from imbalance_cli.methods.base import Classifier
 from imbalance_cli.methods.learned import LearnedGammaKNN
@@ -29,8 +29,8 @@ CLASSIFIERS: dict[str, Classifier] = {
     "svm-rbf": svm.RBF,
     "svm-sigmoid": svm.SIGMOID,
     "svr": svm.SVR,
-    "least-squares": wrapped.LEAST_SQUARES,
-    "logistic": wrapped.LOGISTIC,
+    "least-squares": linear.LEAST_SQUARES,
+    "logistic": linear.LOGISTIC,
     "auto": Auto(),
 }
 

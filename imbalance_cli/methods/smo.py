@@ -12,7 +12,8 @@ import numpy as np
 from imbalance_cli.arrays import Bools, Floats, Ints
 from imbalance_cli.geometry.compiled import compiled
 
-LINEAR, POLY, RBF = range(3)
+KINDS = "linear", "poly", "rbf", "sigmoid"
+LINEAR, POLY, RBF, SIGMOID = range(len(KINDS))
 _CACHE_BYTES = 256 * 2**20
 _POSITION = 2**26 - 1  # the low bits of a float that `_ranked` gives up to a position
 _BLOCK = 512
@@ -57,6 +58,9 @@ def kernel_row(kernel: Kernel, x: Floats, features: Floats, out: Floats) -> None
         elif kernel.kind == POLY:
             for t in range(len(sums)):
                 sums[t] = (kernel.gamma * sums[t] + kernel.coef0) ** kernel.degree
+        elif kernel.kind == SIGMOID:
+            for t in range(len(sums)):
+                sums[t] = np.tanh(kernel.gamma * sums[t] + kernel.coef0)
 
 
 def decision_values(kernel: Kernel, Q: Floats, features: Floats, coefficients: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta
@@ -100,6 +100,11 @@ def _gamma(gamma: float | str, X: Floats) -> float:
     return 1 / X.shape[1] if gamma == "auto" else float(gamma)
 
 
+def _from_libsvm(fitted: Any, X: Floats) -> Model:
+    kernel = smo.KINDS.index(fitted.kernel), _gamma(fitted.gamma, X), fitted.degree, fitted.coef0
+    return SVMModel(kernel, fitted.support_vectors_, fitted.dual_coef_, fitted.intercept_)
+
+
 LINEAR = SVM(smo.LINEAR, "SVM with a linear kernel", _SOME_C)
 POLY = SVM(
     smo.POLY,
@@ -119,7 +124,8 @@ RBF = SVM(
 SIGMOID = Library(
     "sklearn.svm.SVC",
     "SVM with a sigmoid kernel",
-    {"kernel": "sigmoid"},
+    _from_libsvm,
+    kernel=Parameter("sigmoid", Literal["sigmoid"]),
     C=Parameter(1.0, Positive, _SOME_C),
     gamma=Parameter("scale", Gamma, (0.01, 0.1)),
     coef0=_COEF0,
@@ -129,7 +135,7 @@ SIGMOID = Library(
 SVR = Library(
     "sklearn.svm.SVR",
     "Support vector regression on labels ±1, cut at 0",
-    {},
+    _from_libsvm,
     C=Parameter(1.0, Positive),
     kernel=Parameter("rbf", Literal["linear", "poly", "rbf", "sigmoid"]),
     gamma=_SCALE,

@@ -3,20 +3,19 @@
 import inspect
 import pkgutil
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from imbalance_cli.arrays import Floats
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import (
     Classifier,
-    Count,
     Model,
     Parameter,
     Params,
-    Positive,
     Prediction,
     Training,
 )
@@ -65,6 +64,11 @@ class Wrapped(Classifier):
         """A new estimator."""
 
     def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
+        return self.fit_estimator(training, points, notes)
+
+    def fit_estimator(
+        self, training: Training, points: Sequence[Params], notes: set[str]
+    ) -> EstimatorModel:
         from sklearn.base import RegressorMixin
 
         (params,) = (dict(point) for point in points)
@@ -84,24 +88,29 @@ class Wrapped(Classifier):
 
 
 class Library(Wrapped):
-    """A built-in method that is one of scikit-learn's estimators, imported when it is fitted."""
+    """A built-in method that is one of scikit-learn's estimators, imported when it is fitted.
+
+    `to_model` keeps only its numbers, so that a saved model outlives scikit-learn's versions.
+    """
 
     takes_weights = True
 
-    def __init__(self, path: str, summary: str, fixed: Params, **parameters: Parameter) -> None:
-        self.path, self.summary, self.fixed, self.parameters = path, summary, fixed, parameters
+    def __init__(
+        self,
+        path: str,
+        summary: str,
+        to_model: Callable[[Any, Floats], Model],
+        **parameters: Parameter,
+    ) -> None:
+        self.path, self.summary, self.to_model, self.parameters = (
+            path,
+            summary,
+            to_model,
+            parameters,
+        )
 
     def make(self, params: Params, seed: int) -> Any:
-        return pkgutil.resolve_name(self.path)(**self.fixed, **params)
+        return pkgutil.resolve_name(self.path)(**params)
 
-
-LOGISTIC = Library(
-    "sklearn.linear_model.LogisticRegression",
-    "Logistic regression",
-    {},
-    C=Parameter(1.0, Positive),
-    max_iter=Parameter(1000, Count),
-)
-LEAST_SQUARES = Library(
-    "sklearn.linear_model.LinearRegression", "Least squares on labels ±1, cut at 0", {}
-)
+    def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
+        return self.to_model(self.fit_estimator(training, points, notes).estimator, training.X)
