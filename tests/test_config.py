@@ -61,6 +61,7 @@ def method(text):
         ("dataset: wine\nmethod: {method: svm, params: {C: 1}, tune: {C: [1]}}", "both params and"),
         ("dataset: wine\nmethod: {method: svm, tune: {C: {from: 2, to: 1}}}", "from ≤ to"),
         ("dataset: wine\nmethod: weighted+knn", "takes no class weights"),
+        ("dataset: wine\nmethod: smote+auto", "remove the sampler"),
         ("dataset: wine\nmethod: smote", "needs a classifier after it"),
         ("dataset: wine\nmethod: smote+adasyn+knn", "keep one strategy"),
         ("dataset: wine\nmethod: cone+svm\nmetric: mcc", "needs an F-measure"),

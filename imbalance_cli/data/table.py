@@ -84,9 +84,8 @@ def stack(columns: Sequence[Floats]) -> Floats:
     X = np.empty((len(columns[0]), len(columns)))
 
     def fill(start: int) -> None:
-        for band in (
-            slice(row, row + 2048) for row in range(start, min(start + 2**16, len(X)), 2048)
-        ):
+        for row in range(start, min(start + 2**16, len(X)), 2048):
+            band = slice(row, row + 2048)
             X[band] = np.array([column[band] for column in columns]).T
 
     thread_map(fill, range(0, len(X), 2**16))

@@ -1,7 +1,7 @@
 """Running many methods and grid points on one fold, with all that they can share done once."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import numpy as np
 from imbalance_cli.arrays import Bools, Floats, Ints
 from imbalance_cli.config.schema import CV, Step
 from imbalance_cli.evaluation.preprocess import Transform, fit_transform, transform
+from imbalance_cli.evaluation.splits import inner_splits
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Params, Prediction, Training
 from imbalance_cli.methods.method import Method
@@ -35,14 +36,17 @@ class Problem:
         return not np.isnan(self.X).any()
 
     def training(
-        self, rows: Ints, seed: int, never_missing: bool = True
+        self, rows: Ints, seed: int, methods: Iterable[Method], never_missing: bool = True
     ) -> tuple[list[Transform], Training]:
         """Preprocess `rows`. `never_missing`: if they are complete, so are the rows to come."""
         complete = never_missing and self.complete
         fitted, X = fit_transform(
             self.preprocess, self.X.take(rows, axis=0), self.categories, complete
         )
-        return fitted, Training(X, self.y[rows], seed, self.metric)
+        training = Training(X, self.y[rows], seed, self.metric)
+        if self.keys is not None and any(m.classifier.validates_itself for m in methods):
+            training.folds = inner_splits(training.y, self.keys[rows], self.cv, seed)
+        return fitted, training
 
 
 @dataclass(frozen=True)
@@ -89,8 +93,9 @@ def predict_fold(
     notes: Sequence[set[str]],
 ) -> Iterator[tuple[Batch, Prediction]]:
     """Fit each batch on `train` and predict `test`. `notes` has a set for each request."""
-    fitted, training = problem.training(train, seed)
-    depth = max(batch.depth for group in batches for batch in group)
+    every = [batch for group in batches for batch in group]
+    fitted, training = problem.training(train, seed, (batch.method for batch in every))
+    depth = max(batch.depth for batch in every)
     queries = Queries(transform(fitted, problem.X.take(test, axis=0)), depth)
     for group in batches:
         of_sampler: set[str] = set()

@@ -61,7 +61,7 @@ def fit(problem: Problem, method: Method, never_missing: bool = False) -> Fitted
     """Tune and fit on all rows. `never_missing` promises that no new row will lack a value."""
     rows, seed = np.arange(len(problem.y)), problem.cv.seed
     (choice,) = tune(problem, rows, [method], seed, seed)
-    preprocessing, training = problem.training(rows, seed, never_missing)
+    preprocessing, training = problem.training(rows, seed, [method], never_missing)
     notes: set[str] = set()
     points = method.complete([choice.point])
     model = method.fit(method.sample(training, points[0], notes), points, notes)

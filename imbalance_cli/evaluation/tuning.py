@@ -175,8 +175,6 @@ def _search_t(
 
 
 def _untuned(method: Method) -> Choice:
-    if method.classifier.needs_cut:
-        raise ValueError("too few rows of a class to choose a cut")
     point = {}
     for name, values in method.grid.items():
         default = method.parameters[name].default

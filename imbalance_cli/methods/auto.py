@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -10,26 +9,27 @@ from threadpoolctl import threadpool_limits
 from imbalance_cli.arrays import Floats
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Classifier, Model, Params, Prediction, Training
+from imbalance_cli.methods.describer import Describer
 from imbalance_cli.methods.kernel_logistic import fit_kernel
-from imbalance_cli.methods.learned import UNVALIDATED, stack_ratios
+from imbalance_cli.methods.learned import stack_ratios
 from imbalance_cli.methods.stacking import (
     MOST_ROWS,
     Sum,
     Validated,
-    can_fold,
     cross_fit,
+    fold_notes,
     from_margins,
+    refitted,
     sample,
     stack,
     steady_cut,
 )
+from imbalance_cli.methods.trees import from_booster, from_forest
 from imbalance_cli.methods.views import (
     MOST_FEATURES,
     View,
     class_view,
-    describe,
     extra_trees,
-    fit_describer,
     important_features,
     plain_view,
     through,
@@ -39,19 +39,6 @@ from imbalance_cli.methods.views import (
 _STIFFNESS = 20
 _MOST_BOOSTED_CELLS = 10_000_000
 _DEGREES_OF_FREEDOM = 5
-
-
-@dataclass
-class TreesModel(Model):
-    """The log-odds of a forest, or of boosted trees, fitted on the standardised features."""
-
-    estimator: Any
-    floor: float  # added to both chances, as a forest often says exactly 0 or 1
-
-    def predict(self, queries: Queries) -> Prediction:
-        chances = self.estimator.predict_proba(queries.X[:, : self.estimator.n_features_in_])
-        negative, positive = np.log(chances + self.floor).T
-        return from_margins(positive - negative)
 
 
 @dataclass
@@ -70,7 +57,7 @@ class EllipsoidsModel(Model):
 
 
 def _fit_forest(training: Training) -> Model:
-    return TreesModel(extra_trees(training, 40), 0.01)
+    return from_forest(extra_trees(training, 40))
 
 
 def _fit_boosting(training: Training) -> Model:
@@ -86,7 +73,7 @@ def _fit_boosting(training: Training) -> Model:
         early_stopping=False,
         random_state=training.seed,
     )
-    return TreesModel(booster.fit(training.X[:, : width(training)], training.y), 1e-9)
+    return from_booster(booster.fit(training.X[:, : width(training)], training.y))
 
 
 def _fit_ellipsoids(training: Training) -> Model:
@@ -102,19 +89,34 @@ def _fit_ellipsoids(training: Training) -> Model:
 def _mean_of_folds(
     fit: Callable[[Training], Model], training: Training, most: int = MOST_ROWS
 ) -> Validated:
+    if training.folds:  # which may leave the latest rows out of every fold's model
+        return refitted(fit, training, most)
     models, scores = cross_fit(fit, training, sample(training, most))
     return Validated(Sum(models, np.full(len(models), 1 / len(models))), scores)
 
 
-def _members(training: Training) -> list[Validated]:
-    neighbours, log_odds = stack_ratios(training)
+def _plain_kernel(training: Training) -> Validated:
+    return fit_kernel(training, plain_view(training), "sqeuclidean", (0.2, 1, 5), landmarks=300)
+
+
+def _weighted_kernel(training: Training) -> Validated:
     columns, importances = important_features(training)
     scaling = np.diag(np.sqrt(importances))
     values_and_ranks = np.append(columns, columns + width(training)), np.vstack([scaling] * 2)
+    return fit_kernel(training, values_and_ranks, "cityblock", (0.3, 1.5), landmarks=500)
+
+
+def _left_out(fit: Callable[[Training], Validated], training: Training) -> Validated:
+    """Leaving out one row proves nothing where the others of its group or time stay in."""
+    return refitted(lambda rows: fit(rows).model, training) if training.folds else fit(training)
+
+
+def _members(training: Training) -> list[Validated]:
+    neighbours, log_odds = stack_ratios(training)
     return [
         Validated(neighbours, log_odds[None]),
-        fit_kernel(training, plain_view(training), "sqeuclidean", (0.2, 1, 5), landmarks=300),
-        fit_kernel(training, values_and_ranks, "cityblock", (0.3, 1.5), landmarks=500),
+        _left_out(_plain_kernel, training),
+        _left_out(_weighted_kernel, training),
         _mean_of_folds(_fit_forest, training),
         _mean_of_folds(_fit_boosting, training, _MOST_BOOSTED_CELLS // width(training)),
         _mean_of_folds(_fit_ellipsoids, training),
@@ -125,7 +127,7 @@ def _members(training: Training) -> list[Validated]:
 class AutoModel(Model):
     """Its score is the chance of the positive class."""
 
-    describer: Any
+    describer: Describer
     log_odds: Sum
     cut: float
 
@@ -136,21 +138,21 @@ class AutoModel(Model):
     def predict(self, queries: Queries) -> Prediction:
         from scipy.special import expit
 
-        scores = expit(self.log_odds.predict(Queries(describe(self.describer, queries.X))).scores)
+        scores = expit(self.log_odds.predict(Queries(self.describer(queries.X))).scores)
         return Prediction(scores, scores >= self.cut)
 
 
 class Auto(Classifier):
     summary = "Neighbours, kernels, trees and ellipsoids, blended; no settings"
+    validates_itself = True
 
     def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
         from scipy.special import expit
 
-        if not can_fold(training.y):
-            notes.add(UNVALIDATED)
+        notes.update(fold_notes(training))
         with threadpool_limits(1):  # BLAS rounds differently with more
-            describer = fit_describer(training)
-            members = _members(replace(training, X=describe(describer, training.X)))
+            describer = Describer.fit(training.X)
+            members = _members(replace(training, X=describer(training.X)))
             total = stack(members, training.y, _STIFFNESS)
         cut = steady_cut(training, total.of(np.vstack([member.scores for member in members])))
         return AutoModel(describer, total, float(expit(cut)))

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
 
-from imbalance_cli.arrays import Bools, Floats
+from imbalance_cli.arrays import Bools, Floats, Ints
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.metrics import F1, Metric
 
@@ -32,6 +32,8 @@ class Training:
     generated: Bools | None = None  # the rows that a sampler made
     # Shortcuts, which are not saved: the rows before sampling, if only positives were added.
     source: Training | None = field(default=None, repr=False)
+    # The inner folds of a scheme by group or time, for a classifier that validates itself.
+    folds: list[tuple[Ints, Ints]] | None = field(default=None, repr=False)
     memo: dict[Any, Any] = field(default_factory=dict, repr=False)
 
 
@@ -72,7 +74,7 @@ class Classifier(ABC):
     parameters: Mapping[str, Parameter] = {}
     takes_weights = False  # it reads `weights`, (positive, negative), from each point
     shares_weights = False  # one `fit` serves many of them
-    needs_cut = False  # its scores have no natural cut, so `threshold+` is implied
+    validates_itself = False  # it cross-validates inside `fit`, on `training.folds` if given
     gives_scores = True
     quick = False  # it can neither hang nor crash, so it may run in the main process
     thread_safe = True

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -10,20 +9,18 @@ from threadpoolctl import threadpool_limits
 from imbalance_cli.arrays import Bools, Floats, Ints
 from imbalance_cli.geometry.space import Queries, Rows
 from imbalance_cli.methods.base import Classifier, Model, Params, Prediction, Training
+from imbalance_cli.methods.describer import Describer
 from imbalance_cli.methods.stacking import (
     Sum,
-    Validated,
-    can_fold,
-    cross_fit,
-    part,
+    fold_notes,
+    refitted,
     sample,
     stack,
     steady_cut,
 )
-from imbalance_cli.methods.views import View, describe, fit_describer, learn_views, through
+from imbalance_cli.methods.views import View, learn_views, through
 
 SIZES = (1, 3, 8, 32)
-UNVALIDATED = "a class has one row, so the weights and the cut were set on fitted rows"
 _STIFFNESS = 10
 
 
@@ -58,16 +55,14 @@ def _mean_distances(rows: Floats, queries: Queries) -> Floats:
 
 def stack_ratios(training: Training) -> tuple[Sum, Floats]:
     """The ratios weighed into log-odds, and the out-of-fold log-odds of every row."""
-    kept = sample(training)
-    _, ratios = cross_fit(DistanceRatios.fit, training, kept)
-    final = DistanceRatios.fit(part(training, kept))
-    total = stack([Validated(final, ratios)], training.y, _STIFFNESS)
-    return total, total.of(ratios)
+    ratios = refitted(DistanceRatios.fit, training)
+    total = stack([ratios], training.y, _STIFFNESS)
+    return total, total.of(ratios.scores)
 
 
 @dataclass
 class LearnedModel(Model):
-    describer: Any
+    describer: Describer
     mean_ratio: Sum  # of one DistanceRatios, with weights that add up to 1
     cut: float
     kept: Ints  # where its rows were among the training rows
@@ -82,7 +77,7 @@ class LearnedModel(Model):
         return self.cut / (1 - self.cut)
 
     def predict(self, queries: Queries) -> Prediction:
-        scores = self.mean_ratio.predict(Queries(describe(self.describer, queries.X))).scores
+        scores = self.mean_ratio.predict(Queries(self.describer(queries.X))).scores
         return Prediction(scores, scores >= self.cut)
 
     def neighbours(self, queries: Queries, count: int) -> Ints:
@@ -90,7 +85,7 @@ class LearnedModel(Model):
         (ratios,) = self.mean_ratio.members
         assert isinstance(ratios, DistanceRatios)
         chief = self.mean_ratio.weights.reshape(-1, len(SIZES)).sum(axis=1).argmax()
-        seen = Queries(through(ratios.views[chief], describe(self.describer, queries.X)))
+        seen = Queries(through(ratios.views[chief], self.describer(queries.X)))
         distances, positions = [], []
         for side, factor in ((ratios.y, self.gamma), (~ratios.y, 1.0)):
             found = Rows(ratios.rows[chief][side]).nearest(seen, min(count, side.sum()))
@@ -102,13 +97,13 @@ class LearnedModel(Model):
 
 class LearnedGammaKNN(Classifier):
     summary = "γkNN with learned metrics, neighbourhood sizes and γ"
+    validates_itself = True
 
     def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
-        if not can_fold(training.y):
-            notes.add(UNVALIDATED)
+        notes.update(fold_notes(training))
         with threadpool_limits(1):  # BLAS rounds differently with more
-            describer = fit_describer(training)
-            total, log_odds = stack_ratios(replace(training, X=describe(describer, training.X)))
+            describer = Describer.fit(training.X)
+            total, log_odds = stack_ratios(replace(training, X=describer(training.X)))
         scale = total.weights.sum()
         cut = np.clip((steady_cut(training, log_odds) - total.offset) / scale, 1e-9, 1 - 1e-9)
         mean_ratio = Sum(total.members, total.weights / scale)

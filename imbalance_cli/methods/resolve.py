@@ -71,7 +71,7 @@ def resolve(
         classifier,
         sampler,
         weighting,
-        threshold or classifier.needs_cut,
+        threshold,
         parameters,
         for_sampler,
         for_classifier,
@@ -173,6 +173,8 @@ def _check_sense(method: Method, metric: Metric) -> None:
         raise InputError("this classifier takes no class weights; try a sampler or threshold+")
     if method.weighting and "class_weight" in {*method.fixed, *method.grid}:
         raise InputError("the strategy sets class_weight; remove one of the two")
+    if method.sampler and classifier.validates_itself:
+        raise InputError("it would validate itself on sampled rows; remove the sampler")
     if method.threshold and not classifier.gives_scores:
         raise InputError("threshold+ needs a classifier with decision_function or predict_proba")
     if method.searches_t and (method.threshold or not metric.for_cuts.beta):

@@ -55,19 +55,32 @@ def part(training: Training, rows: Ints) -> Training:
     return Training(training.X[rows], training.y[rows], training.seed)
 
 
-def can_fold(y: Bools) -> bool:
+def _can_fold(y: Bools) -> bool:
     return bool(np.bincount(y).min() > 1)
+
+
+def fold_notes(training: Training) -> list[str]:
+    if not _can_fold(training.y):
+        return ["a class has one row, so the weights and the cut were set on fitted rows"]
+    if training.folds == []:
+        return ["the scheme allows no inner folds, so the weights and the cut used shuffled ones"]
+    return []
 
 
 def cross_fit(
     fit: Callable[[Training], Model], training: Training, usable: Ints
 ) -> tuple[list[Model], Floats]:
-    """A model for each fold, fitted on the `usable` rows outside it; and every row's scores."""
+    """A model for each fold, fitted on the `usable` rows outside it; and every row's scores.
+
+    A row that no fold tests, as the earliest are under the scheme `time`, gets NaN.
+    """
     from sklearn.model_selection import StratifiedKFold
 
     X, y = training.X, training.y
     parts = [(usable, np.arange(len(y)))]
-    if can_fold(y):
+    if training.folds:
+        parts = training.folds
+    elif _can_fold(y):
         count = min(_FOLDS, np.bincount(y).min())
         parts = list(StratifiedKFold(count, shuffle=True, random_state=training.seed).split(X, y))
 
@@ -78,7 +91,17 @@ def cross_fit(
         return model, model.predict(Queries(X[test])).scores
 
     models, scores = zip(*thread_map(run, range(len(parts))), strict=True)
-    return list(models), np.hstack(scores)[:, np.concatenate([b for _, b in parts]).argsort()]
+    in_order = np.full((len(scores[0]), len(y)), np.nan)
+    in_order[:, np.concatenate([test for _, test in parts])] = np.hstack(scores)
+    return list(models), in_order
+
+
+def refitted(
+    fit: Callable[[Training], Model], training: Training, most: int = MOST_ROWS
+) -> Validated:
+    """A model fitted on all the rows, with the scores of its like in the folds."""
+    kept = sample(training, most)
+    return Validated(fit(part(training, kept)), cross_fit(fit, training, kept)[1])
 
 
 def stack(members: list[Validated], y: Bools, stiffness: float) -> Sum:
@@ -87,6 +110,8 @@ def stack(members: list[Validated], y: Bools, stiffness: float) -> Sum:
     `stiffness` holds the weights near equal, so that it takes many positives to move them far.
     """
     scores = np.vstack([member.scores for member in members])
+    tested = ~np.isnan(scores[0])
+    scores, y = scores[:, tested], y[tested]
     means, spreads = scores.mean(axis=1), np.maximum(scores.std(axis=1), 1e-6)
     standard = (scores - means[:, None]) / spreads[:, None]
     slopes, offsets = np.array([_logistic(row[None], y, 0) for row in standard]).T
@@ -99,8 +124,9 @@ def stack(members: list[Validated], y: Bools, stiffness: float) -> Sum:
 def steady_cut(training: Training, log_odds: Floats) -> float:
     """The best cut once each score is blurred, so that no single lucky positive decides it."""
     shares = (np.arange(_BLUR_COPIES) + 0.5) / _BLUR_COPIES
-    blurred = log_odds[:, None] + _BLUR * np.log(shares / (1 - shares))
-    return training.metric.best_cut(np.repeat(training.y, _BLUR_COPIES), blurred.ravel())[0]
+    tested = ~np.isnan(log_odds)
+    blurred = log_odds[tested, None] + _BLUR * np.log(shares / (1 - shares))
+    return training.metric.best_cut(np.repeat(training.y[tested], _BLUR_COPIES), blurred.ravel())[0]
 
 
 def _logistic(scores: Floats, y: Bools, stiffness: float) -> Floats:

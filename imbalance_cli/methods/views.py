@@ -1,6 +1,6 @@
 """Learned views of the features: linear maps after which distance says more about the class.
 
-A view reads the output of `describe`: the standardised features, and then their ranks.
+A view reads the output of a `Describer`: the standardised features, and then their ranks.
 """
 
 from typing import Any
@@ -16,23 +16,10 @@ View = tuple[Ints, Floats]  # the columns it reads; a factor for each, or a matr
 
 MOST_FEATURES = 128
 _MOST_ROWS_FOR_IMPORTANCES = 2000
-_FAR = 1e6  # in standard deviations; beyond it, squares and float32 would overflow
-
-
-def fit_describer(training: Training) -> Any:
-    from sklearn.pipeline import make_pipeline, make_union
-    from sklearn.preprocessing import QuantileTransformer, StandardScaler
-
-    ranks = QuantileTransformer(n_quantiles=min(200, len(training.y)), random_state=training.seed)
-    return make_union(StandardScaler(), make_pipeline(ranks, StandardScaler())).fit(training.X)
-
-
-def describe(describer: Any, X: Floats) -> Floats:
-    return describer.transform(X).clip(-_FAR, _FAR)
 
 
 def width(training: Training) -> int:
-    """How many features there were before `describe`."""
+    """How many features there were before the `Describer`."""
     return training.X.shape[1] // 2
 
 

@@ -82,7 +82,8 @@ class Wrapped(Classifier):
             arguments["sample_weight"] = np.where(y, *weights)
         estimator.fit(training.X.copy(), np.where(y, 1, -1 if regresses else 0), **arguments)
         cap, steps = getattr(estimator, "max_iter", None), getattr(estimator, "n_iter_", None)
-        if hasattr(estimator, "tol") and cap and steps is not None and np.max(steps) >= cap > 0:
+        boosts = hasattr(estimator, "n_trees_per_iteration_")  # then max_iter is its size
+        if not boosts and cap and steps is not None and np.max(steps) >= cap > 0:
             notes.add(CAPPED)
         return EstimatorModel(estimator, regresses)
 

@@ -20,6 +20,7 @@ from imbalance_cli.evaluation.preprocess import Transform
 from imbalance_cli.files import replacing
 from imbalance_cli.methods import catalogue  # noqa: F401  (it defines every kind of Model)
 from imbalance_cli.methods.base import Model, Training
+from imbalance_cli.methods.describer import Describer
 from imbalance_cli.methods.plugins import OWN_MODULE, find_plugin
 from imbalance_cli.metrics import Metric
 
@@ -28,7 +29,7 @@ _HEADER = "imbx.json"
 _TAG = "imbx class"
 _OWN = {
     cls.__name__: cls
-    for cls in (Fitted, Training, Metric, *get_args(Transform), *Model.__subclasses__())
+    for cls in (Fitted, Training, Metric, Describer, *get_args(Transform), *Model.__subclasses__())
 }
 # Plain data inside scikit-learn's trees, forests and neighbour searches, which skops does not list.
 _ALSO_TRUSTED = {

@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.auto import Auto, EllipsoidsModel
 from imbalance_cli.methods.base import Training
-from imbalance_cli.methods.learned import UNVALIDATED, LearnedGammaKNN
+from imbalance_cli.methods.learned import LearnedGammaKNN
 from imbalance_cli.methods.views import whitening
 from imbalance_cli.metrics import find_metric
 from imbalance_cli.threads import limited_to
@@ -94,7 +94,7 @@ def test_far_apart_classes_are_told_apart(classifier, rows, positives, shape):
     notes = set()
     _, positive = predict(classifier, Training(shape(X), y), shape(Q), notes)
     np.testing.assert_array_equal(positive, y)
-    assert notes == ({UNVALIDATED} if positives == 1 else set())
+    assert ["a class has one row" in note for note in notes] == [True] * (positives == 1)
 
 
 @both

@@ -8,7 +8,7 @@ from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods import learned, stacking
 from imbalance_cli.methods.base import Training
 from imbalance_cli.methods.learned import SIZES, LearnedGammaKNN
-from imbalance_cli.methods.views import covariance, describe, whitening
+from imbalance_cli.methods.views import covariance, whitening
 
 
 def buried_signal(rows, seed):
@@ -28,7 +28,7 @@ def case():
 
 
 def distances_in_each_view(model, X, Q):
-    rows, queries = describe(model.describer, X), describe(model.describer, Q)
+    rows, queries = model.describer(X), model.describer(Q)
     for columns, factors in model.mean_ratio.members[0].views:
         matrix = np.diag(factors) if factors.ndim == 1 else factors
         yield cdist(queries[:, columns] @ matrix, rows[:, columns] @ matrix)
@@ -59,7 +59,9 @@ def test_neighbours_are_the_nearest_in_the_chief_view_after_gamma(case):
 
 def test_neighbours_point_into_all_the_rows_when_only_a_sample_is_kept(case, monkeypatch):
     X, y, *_ = case
-    monkeypatch.setattr(learned, "sample", lambda training: stacking.sample(training, 150))
+    few = stacking.sample
+    for module in (learned, stacking):
+        monkeypatch.setattr(module, "sample", lambda training, most=None: few(training, 150))
     model = fit(X, y)
     assert len(model.kept) == 150
     assert y[model.kept].sum() == y.sum()
