@@ -123,7 +123,7 @@ def _lmnn_python() -> Path:
 
 def lmnn() -> Iterator[Result]:
     """PyLMNN takes its 50 iterations; imbx, as many as it needs to reach a loss at least as low."""
-    for name in ("vehicle", "yeast3", "satimage"):
+    for name in ("vehicle", "yeast3", "satimage", "german", "pageblocks"):
         (data,) = load_datasets(DatasetSpec(name), ROOT, CV())
         X, y = scale(data.X), data.y
         loss = Loss(X, y, 3)
@@ -131,10 +131,10 @@ def lmnn() -> Iterator[Result]:
             np.savez(file := Path(folder, "rows.npz"), X=loss.X, y=y.astype(int))
             process(_lmnn_python(), "-m", "benchmarks.peers.lmnn", file)
             theirs = dict(np.load(file))
-        goal = loss(theirs["L"].ravel(), 0.5)[0]
+        goal = loss(theirs["L"], 0.5)[0]
         for steps in range(5, 305, 5):
             seconds, model = best_of(2, partial(LMNNClassifier(max_iter=steps).fit, X, y))
-            if (reached := loss(model.components_.ravel() / loss.scale, 0.5)[0]) <= goal:
+            if (reached := loss(model.components_ / loss.scale, 0.5)[0]) <= goal:
                 break
         agreement = f"loss {reached:.5g} against {goal:.5g}"
         yield Result(

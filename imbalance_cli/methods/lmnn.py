@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from imbalance_cli.arrays import Bools, Floats, Ints
 from imbalance_cli.geometry.compiled import compiled
@@ -23,6 +24,7 @@ from imbalance_cli.methods.base import (
     Training,
 )
 from imbalance_cli.methods.neighbours import KNN, K
+from imbalance_cli.methods.views import whitening
 
 _WARM_SHARE = 0.3  # of `max_iter`, for a μ that starts from the map of the one before
 
@@ -54,13 +56,21 @@ class LMNN(Classifier):
         from scipy.optimize import minimize
 
         loss = Loss(training.X, training.y, points[0]["k"])
-        L, steps, taken = loss.start(), points[0]["max_iter"], 0
+        steps, taken = points[0]["max_iter"], 0
         maps: dict[float, Floats] = {}
-        for mu in sorted({point["mu"] for point in points}):
-            options = {"maxiter": max(1, int(steps * _WARM_SHARE)) if maps else steps}
-            found = minimize(loss, L, args=(mu,), jac=True, method="L-BFGS-B", options=options)
-            L, taken = found.x, taken + found.nit
-            maps[mu] = loss.scale * L.reshape(-1, training.X.shape[1])
+
+        def whitened(flat: Floats, mu: float) -> tuple[float, Floats]:
+            value, gradient = loss(flat.reshape(W.shape) @ W.T, mu)
+            return value, (gradient @ W).ravel()
+
+        with threadpool_limits(1):  # numpy's and scipy's BLAS threads would fight over the cores
+            W = loss.whitening()
+            flat = np.linalg.inv(W.T).ravel()  # L = I
+            for mu in sorted({point["mu"] for point in points}):
+                options = {"maxiter": max(1, int(steps * _WARM_SHARE)) if maps else steps}
+                found = minimize(whitened, flat, (mu,), "L-BFGS-B", jac=True, options=options)
+                flat, taken = found.x, taken + found.nit
+                maps[mu] = loss.scale * flat.reshape(W.shape) @ W.T
         chosen = [maps[point["mu"]] for point in points]
         mapped = [Training(project(training.X, L.T), training.y) for L in chosen]
         return LMNNModel(chosen, [KNN.fit(rows, points[:1], notes) for rows in mapped], taken)
@@ -86,13 +96,15 @@ class Loss:
         self.scale = float(squares.mean() ** -0.5) if squares.any() else 1.0
         self.X = np.ascontiguousarray((X - X.mean(axis=0)) * self.scale)
 
-    def start(self) -> Floats:
-        return np.eye(self.X.shape[1]).ravel()
-
-    def __call__(self, flat: Floats, mu: float) -> tuple[float, Floats]:
-        """The loss of the flattened map, and its gradient."""
+    def whitening(self) -> Floats:
+        """Coordinates in which the steps to targets are round. They halve L-BFGS's iterations."""
+        steps = (self.X - self.X[self.targets[:, 0]])[self.targets[:, 0] >= 0]
         d = self.X.shape[1]
-        Z = self.X @ flat.reshape(d, d).T
+        return whitening(steps.T @ steps * d / max(1, len(steps)), ridge=0.05)
+
+    def __call__(self, L: Floats, mu: float) -> tuple[float, Floats]:
+        """The loss of a map, and its gradient."""
+        Z, d = self.X @ L.T, len(L)
         margins, reach = np.zeros(self.targets.shape), np.zeros(len(Z))
         _measure(Z, self.targets, margins, reach)
         # Negatives of like reach share a panel, so that the panel's farthest is a tight bound.
@@ -106,7 +118,7 @@ class Loss:
             Z, self.positives, negatives, tiles, panels, margins, reach, mu, slopes, forces
         )
         pull = _pull(Z, self.targets, margins, slopes, forces)
-        return (1 - mu) * pull + mu * push, 2 * (forces.T @ self.X).ravel()
+        return (1 - mu) * pull + mu * push, 2 * forces.T @ self.X
 
 
 @compiled("reassoc", inline=True)

@@ -23,16 +23,16 @@ def naive_loss(X, y, L, mu, k):
 def test_loss_and_gradient(blobs, positives, mu):
     X, y = blobs(rows=90, features=4, positives=positives)
     loss, L = Loss(X, y == 1, 3), np.random.default_rng(0).normal(size=(4, 4)) / 2
-    value, gradient = loss(L.ravel(), mu)
+    value, gradient = loss(L, mu)
     assert value == pytest.approx(naive_loss(X, y, L * loss.scale, mu, 3))
-    numerical = approx_fprime(L.ravel(), lambda flat: loss(flat, mu)[0], 1e-7)
-    np.testing.assert_allclose(gradient, numerical, rtol=1e-4, atol=1e-2)
+    numerical = approx_fprime(L.ravel(), lambda flat: loss(flat.reshape(4, 4), mu)[0], 1e-7)
+    np.testing.assert_allclose(gradient.ravel(), numerical, rtol=1e-4, atol=1e-2)
 
 
 def test_it_starts_with_a_mean_target_distance_of_one(blobs):
     X, y = blobs()
     loss = Loss(X, y == 1, 3)
-    assert loss(loss.start(), 0)[0] == pytest.approx(3 * len(y))
+    assert loss(np.eye(X.shape[1]), 0)[0] == pytest.approx(3 * len(y))
 
 
 def test_it_learns_to_ignore_noise():
