@@ -8,7 +8,7 @@ from imbalance_cli.cli import main
 
 def start() -> None:
     # Imports make many objects and no garbage; looking for some is a tenth of a short run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever the locale
     try:
         main(prog_name="imbx")

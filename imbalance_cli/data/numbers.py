@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -62,9 +63,10 @@ def _exactly(value: float, unit: str = "") -> Number:
     return Number({".": value, ",": value}, unit)
 
 
-def marks_shown(numbers: Iterable[Number | None]) -> Counter[str]:
+def marks_shown(numbers: Iterable[Number | None], enough: int | None = None) -> Counter[str]:
     """How many of `numbers` can be read with only this decimal mark."""
-    return Counter(next(iter(n.readings)) for n in numbers if n and len(n.readings) == 1)
+    marks = (next(iter(n.readings)) for n in numbers if n and len(n.readings) == 1)
+    return Counter(islice(marks, enough))
 
 
 def read_numbers(cells: Cells, unit: str | None = None) -> tuple[Floats, str]:

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1"
     for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
 } | {"VECLIB_MAXIMUM_THREADS": "1"}
+_WORK_FOR_THREADS = 15_000_000  # rows² × features; below it, threads only pass the GIL around
 
 
 class LocalPool:
@@ -32,6 +33,7 @@ class LocalPool:
         self._idle: list[Any] = []
         self._all: list[Any] = []
         self._lock, self._closed = threading.Lock(), False
+        self._turn = threading.Lock()
         self._limits = threadpool_limits(1)
 
     def capacity(self) -> int:
@@ -58,7 +60,9 @@ class LocalPool:
         task = job.task
         work = task.study.problem, task.split, task.methods, job.threads
         if all(method.quick for method in task.methods) and not self.timed:
-            return perform(*work)
+            tiny = len(task.split.train) * task.study.problem.X.size < _WORK_FOR_THREADS
+            with self._turn if tiny else nullcontext():
+                return perform(*work)
         process = self._take_process()
         try:
             if self.timed:

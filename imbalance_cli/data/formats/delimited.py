@@ -60,7 +60,8 @@ def _survey(source: Source, request: Request) -> tuple[str, Shape]:
         rows = split(chain(sample, lines), separator, 1 + (options.skip or 0), file)
         first = list(islice((row for row in rows if row.filled), min(len(sample), SAMPLE_ROWS)))
     header, body = find_shape(first, request, file)
-    shown = marks_shown(parse_number(tidy(cell)) for row in body for cell in row.cells[:200])
+    cells = (cell for row in body for cell in row.cells[:200] if not cell.isdigit())
+    shown = marks_shown(map(parse_number, map(tidy, cells)), enough=200)
     usual = "." if separator in (",", SPACES) else None
     found = shown.most_common(1)[0][0] if shown else usual
     return separator, Shape(replace(header, decimal=options.decimal or found), body)
