@@ -53,7 +53,7 @@ def important_features(training: Training) -> tuple[Ints, Floats]:
 
 
 def covariance(X: Floats) -> Floats:
-    return np.atleast_2d(np.cov(X, rowvar=False, bias=True))
+    return np.atleast_2d(np.cov(X.T, bias=True))
 
 
 def whitening(spread: Floats, ridge: float) -> Floats:
