@@ -30,8 +30,8 @@ ROWS = [
 
 def text(rows=(NAMES, *ROWS), separator=",", end="\n", **dialect):
     stream = io.StringIO()
-    csv.writer(stream, delimiter=separator, lineterminator=end, **dialect).writerows(rows)
-    return stream.getvalue()
+    csv.writer(stream, delimiter=separator, **dialect).writerows(rows)
+    return stream.getvalue().replace("\r\n", end)
 
 
 def amounts(spell):
