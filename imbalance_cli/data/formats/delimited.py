@@ -123,7 +123,7 @@ def _whole(body: Body, options: dict[str, Any], plain: bool) -> Iterator[pd.Data
         if texts <= options["dtype"].keys():
             yield frame
             return
-        # Words came late in a column, whose earlier cells are no longer as typed.
+        # Words came late in a column, so its earlier cells must be read again as text.
         options["dtype"] = options["dtype"] | dict.fromkeys(texts, object)
 
 
