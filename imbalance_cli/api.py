@@ -13,7 +13,7 @@ import yaml
 
 from imbalance_cli.config.load import load_config, parse_config
 from imbalance_cli.errors import InputError
-from imbalance_cli.metrics import Counts
+from imbalance_cli.results.store import fold_columns
 from imbalance_cli.runner import run as runner
 from imbalance_cli.runner.plan import make_plan
 
@@ -55,8 +55,7 @@ def run(
         + [fold.params, fold.notes]
         for fold in record.folds
     ]
-    places = ["dataset", "method", "repeat", "fold"]
-    return pd.DataFrame(rows, columns=[*places, *Counts._fields, *metrics, "params", "notes"])
+    return pd.DataFrame(rows, columns=fold_columns(metrics))
 
 
 def _as_builtin(value: Any) -> Any:

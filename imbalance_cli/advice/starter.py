@@ -92,8 +92,7 @@ def _dataset_lines(spec: DatasetSpec, dataset: Dataset, classes: list[Dataset]) 
     lines += [
         f"{k}: {_yaml(stated[k])}" for k in ("drop", "categorical", "numeric", "read") if stated[k]
     ]
-    for reason in dict.fromkeys(dataset.left_out.values()):
-        names = [name for name, why in dataset.left_out.items() if why == reason]
+    for reason, names in dataset.left_out_by_reason.items():
         lines += _comment(f"Left out ({reason}): {listing(names)}.")
     if telling := list(giveaways(dataset)):
         lines += _comment(

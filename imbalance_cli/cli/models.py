@@ -35,6 +35,7 @@ def fit(
       imbx fit paper --dataset yeast6 --method gamma-knn --model yeast6.imbx
     """
     from imbalance_cli.config.load import load_config
+    from imbalance_cli.report.protocol import settings
     from imbalance_cli.runner import final
     from imbalance_cli.runner.plan import make_plan
     from imbalance_cli.runner.run import Options
@@ -53,9 +54,7 @@ def fit(
         fitted, untrusted = final.fit_and_save(plan, chosen, model, jobs)
     for note in fitted.notes:
         notify(f"{chosen.name}: {note}")
-    params = ", ".join(
-        f"{k} = {v:.4g}" if isinstance(v, float) else f"{k} = {v}" for k, v in fitted.params.items()
-    )
+    params = settings(fitted.params)
     rows = len(plan.studies[0].dataset.y)
     click.echo(
         f"Saved {model}: {chosen.name}{f' ({params})' * bool(params)}, fitted on {rows:,} rows."

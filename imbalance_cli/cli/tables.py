@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from imbalance_cli.cli.common import notify
+
 RESULTS = click.argument("results", type=click.Path(exists=True, path_type=Path))
 METRIC = click.option("--metric", metavar="M", help="Default: the metric that was tuned for.")
 
@@ -28,7 +30,7 @@ def table(results: Path, metric: str | None, format: str) -> None:
     from imbalance_cli.report.tables import render_all
     from imbalance_cli.results.summary import read_summaries
 
-    tables = [found.table for found in read_summaries(results, metric, _notify)]
+    tables = [found.table for found in read_summaries(results, metric, notify)]
     click.echo(render_all(tables, format), nl=False)
 
 
@@ -49,7 +51,7 @@ def verify(results: Path, expected: Path, metric: str | None) -> None:
     from imbalance_cli.report import means, verification
     from imbalance_cli.results.summary import read_summaries
 
-    summary, *others = read_summaries(results, metric, _notify)
+    summary, *others = read_summaries(results, metric, notify)
     if others:
         raise click.UsageError(
             f"{results} holds several experiments; name one, as in {summary.folder}"
@@ -80,7 +82,7 @@ def compare(results: Path, metric: str | None, dataset: str | None, format: str)
     from imbalance_cli.results.summary import read_summaries
 
     if results.is_dir():
-        summaries = read_summaries(results, metric, _notify)
+        summaries = read_summaries(results, metric, notify)
         found = [comparison.compare(s.table.only(dataset), s.record) for s in summaries]
     else:
         from imbalance_cli.report.means import read_tables
@@ -107,13 +109,9 @@ def report(results: Path, metric: str | None, out: Path | None) -> None:
     from imbalance_cli.report.page import write_report
     from imbalance_cli.results.summary import read_summaries
 
-    for summary in read_summaries(results, metric, _notify, with_scores=True):
+    for summary in read_summaries(results, metric, notify, with_scores=True):
         folder = out / summary.folder.relative_to(results) if out else summary.folder / "report"
-        click.echo(write_report(summary, folder, _notify))
-
-
-def _notify(message: str) -> None:
-    click.echo(message, err=True)
+        click.echo(write_report(summary, folder, notify))
 
 
 COMMANDS = [table, verify, compare, report]

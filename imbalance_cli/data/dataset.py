@@ -52,3 +52,10 @@ class Dataset:
 
     # Left-out columns that could be `cv.column`, finest first, each with its rows' groups.
     repeated_ids: dict[str, Floats] = field(default_factory=dict)
+
+    @property
+    def left_out_by_reason(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name, reason in self.left_out.items():
+            names.setdefault(reason, []).append(name)
+        return names

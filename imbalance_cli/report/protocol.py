@@ -88,6 +88,10 @@ def shown(value: Any) -> str:
     return f"{value:z.4g}" if isinstance(value, float) else str(value)
 
 
+def settings(params: dict[str, Any], joint: str = ", ") -> str:
+    return joint.join(f"{name} = {shown(value)}" for name, value in params.items())
+
+
 def dataset_rows(record: Record) -> list[list[str]]:
     rows = [
         [
@@ -107,7 +111,7 @@ def method_rows(record: Record) -> list[list[str]]:
         [
             method.name,
             method.method,
-            "; ".join(f"{name} = {shown(value)}" for name, value in method.params.items()),
+            settings(method.params, "; "),
             "; ".join(
                 f"{name}: {', '.join(map(shown, grid))}" for name, grid in method.tune.items()
             ),

@@ -34,12 +34,15 @@ def write_record(record: Record, folder: Path, table: str) -> None:
         np.savez(stack.enter_context(replacing(folder / SCORES)), **_score_arrays(record, folds))
 
 
+def fold_columns(metrics: tuple[str, ...]) -> list[str]:
+    return ["dataset", "method", "repeat", "fold", *Counts._fields, *metrics, "params", "notes"]
+
+
 def _folds_csv(record: Record) -> str:
     metrics = record.manifest.config.metrics
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    places = ["dataset", "method", "repeat", "fold"]
-    writer.writerow([*places, *Counts._fields, *metrics, "params", "notes"])
+    writer.writerow(fold_columns(metrics))
     for row in record.folds:
         place = [as_text(row.dataset), as_text(row.method), row.repeat, row.fold]
         values = [row.metrics.get(name, "") for name in metrics]

@@ -47,10 +47,9 @@ class Study:
     @property
     def notices(self) -> list[str]:
         """All that a user should know of how the data was read."""
-        left_out = self.dataset.left_out
         return [*self.dataset.notices] + [
-            f"left out {listing([name for name in left_out if left_out[name] == why])}: {why}"
-            for why in dict.fromkeys(left_out.values())
+            f"left out {listing(names)}: {why}"
+            for why, names in self.dataset.left_out_by_reason.items()
         ]
 
 

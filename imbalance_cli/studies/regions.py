@@ -23,7 +23,7 @@ from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import resolve
 from imbalance_cli.metrics import F1, Counts
 from imbalance_cli.report import style
-from imbalance_cli.report.protocol import shown
+from imbalance_cli.report.protocol import settings
 from imbalance_cli.studies.study import Study
 
 RESOLUTION = 200
@@ -89,8 +89,7 @@ def regions(
         support = _support_vectors(fitted)
         _draw(axes, plane, dataset, fitted, support)
         params = {**method.fixed, **fitted.params}
-        settings = ", ".join(f"{name} = {shown(value)}" for name, value in params.items())
-        title = [f"{method.name} on {dataset.name}", *textwrap.wrap(settings, 38)]
+        title = [f"{method.name} on {dataset.name}", *textwrap.wrap(settings(params), 38)]
         axes.set_title("\n".join(map(style.label, title)))
         counts = Counts.of(dataset.y, fitted.predict(plane.X)[1])
         rows.append(
