@@ -44,14 +44,13 @@ class Dataset:
     left_out: dict[str, str] = field(default_factory=dict)  # column → why
     notices: tuple[str, ...] = ()
     layout: Layout = Layout()
+    # Left-out columns that could be `cv.column`, finest first, each with its rows' groups.
+    repeated_ids: dict[str, Floats] = field(default_factory=dict)
 
     @property
     def categories(self) -> Bools:
         """Which columns hold codes."""
         return np.array([column.kind == "category" for column in self.columns])
-
-    # Left-out columns that could be `cv.column`, finest first, each with its rows' groups.
-    repeated_ids: dict[str, Floats] = field(default_factory=dict)
 
     @property
     def left_out_by_reason(self) -> dict[str, list[str]]:
