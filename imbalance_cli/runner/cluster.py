@@ -1,23 +1,28 @@
 """The workers of a Dask cluster. They share no disk with us, so everything travels with a task."""
 
+import multiprocessing
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
-
-from threadpoolctl import threadpool_limits
+from uuid import uuid4
 
 from imbalance_cli.errors import InputError
 from imbalance_cli.evaluation.nested import Outcome
 from imbalance_cli.runner.cache import code_digest
-from imbalance_cli.runner.tasks import Failure, Job, perform, silence_solvers
+from imbalance_cli.runner.plan import Study
+from imbalance_cli.runner.processes import Processes
+from imbalance_cli.runner.tasks import Failure, Job, Work
 
 _CONNECT_SECONDS = 5
 _SAME_CODE = "install the same imbx and libraries on the cluster as here"
 
+_processes = Processes()  # those of a Dask worker, kept from task to task
+
 
 class ClusterPool:
-    def __init__(self, address: str, notify: Callable[[str], None]) -> None:
+    def __init__(self, address: str, timed: bool, notify: Callable[[str], None]) -> None:
         try:
             from distributed import Client
         except ImportError:
@@ -27,8 +32,11 @@ class ClusterPool:
         except (OSError, ValueError, TypeError):
             remedy = "start one with `dask scheduler`, and give its address as tcp://HOST:PORT"
             raise InputError(f"no Dask scheduler answers at {address}; {remedy}") from None
-        self.address = address
+        self.address, self.timed = address, timed
         self._problems: dict[Any, Any] = {}
+        self._jobs: dict[str, Job] = {}
+        # A job's time counts from when its worker says so, not while it waits in Dask's queues.
+        self.client.subscribe_topic(self.client.id, self._on_begin)
         self._counted = -float("inf"), 0
         if not self.capacity():
             notify(f"Waiting for workers to join {address}.")
@@ -49,41 +57,53 @@ class ClusterPool:
         return await self.client.nthreads()
 
     def start(self, job: Job) -> None:
-        task = job.task
-        if task.study not in self._problems:
-            # A task, not `scatter`: the scheduler keeps it, so it outlives the workers that die.
-            with warnings.catch_warnings(action="ignore"):  # Dask frowns at large tasks
-                self._problems[task.study] = self.client.submit(
-                    _hold, task.study.problem, pure=False
-                )
-        work = self._problems[task.study], task.split, task.methods, code_digest()
-        future = self.client.submit(_perform_there, *work, pure=False)
-        job.started, job.stop = time.monotonic(), future.cancel
-        future.add_done_callback(lambda done: job.report(job, _result(done)))
+        task, key = job.task, f"imbx-{uuid4().hex}"
+        self._jobs[key] = job
+        work = self._problem_of(task.study), task.split, task.methods
+        terms = self.timed, code_digest(), self.client.id
+        future = self.client.submit(_perform_there, *work, *terms, key=key)
+        job.stop = future.cancel
+        future.add_done_callback(lambda done: job.report(self._jobs.pop(key), _result(done)))
 
     def close(self) -> None:
         self.client.close(timeout=2)
+
+    def _problem_of(self, study: Study) -> Any:
+        """A task, not `scatter`: the scheduler keeps it, so it outlives the workers that die."""
+        if study not in self._problems or self._problems[study].status == "error":
+            with warnings.catch_warnings(action="ignore"):  # Dask frowns at large tasks
+                self._problems[study] = self.client.submit(_hold, study.problem, pure=False)
+        return self._problems[study]
+
+    def _on_begin(self, event: tuple[float, str]) -> None:
+        if job := self._jobs.get(event[1]):
+            job.begin()
 
 
 def _hold(value: Any) -> Any:
     return value
 
 
-def _perform_there(problem: Any, split: Any, methods: Any, digest: str) -> list[Outcome] | Failure:
+def _perform_there(
+    problem: Any, split: Any, methods: Any, timed: bool, digest: str, topic: str
+) -> list[Outcome] | Failure:
+    """In a child process: Dask cannot stop a task, and blames a crash on all of a worker's."""
+    from distributed import get_worker
+
     if digest != code_digest():
         return Failure(f"a worker runs other code; {_SAME_CODE}")
-    silence_solvers()
-    threadpool_limits(1)
-    return perform(problem, split, methods, 1)
+    # Dask's workers are daemons, which may have no children lest they be orphaned. Ours end too.
+    multiprocessing.current_process().daemon = False
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    begin = partial(worker.log_event, topic, task.key)
+    work = Work(problem, split, methods, threads=1)
+    return _processes.perform(work, timed, begin, lambda: task.state == "cancelled")
 
 
 def _result(future: Any) -> list[Outcome] | Failure:
-    from distributed import KilledWorker
-
     try:
         result: list[Outcome] | Failure = future.result()
-    except KilledWorker:  # the scheduler has already tried it on other workers
-        return Failure("it killed every Dask worker that ran it")
     except ImportError as error:
         return Failure(f"{error} on a worker; {_SAME_CODE}")
     except BaseException as error:

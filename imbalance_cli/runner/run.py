@@ -107,7 +107,7 @@ def _pool(options: Options, timed: bool, notify: Callable[[str], None]) -> Pool:
         return LocalPool(options.jobs or cores(), timed)
     from imbalance_cli.runner.cluster import ClusterPool
 
-    return ClusterPool(options.cluster, notify)
+    return ClusterPool(options.cluster, timed, notify)
 
 
 def make_record(plan: Plan, results: Results, owners: list[str]) -> Record:

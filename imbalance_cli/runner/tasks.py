@@ -1,9 +1,10 @@
 """The unit of work, and what a pool of workers must offer."""
 
+import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from imbalance_cli.evaluation.folds import Problem
 from imbalance_cli.evaluation.nested import Outcome, evaluate
@@ -39,6 +40,9 @@ class Job:
     started: float | None = None  # on the monotonic clock
     stop: Callable[[], Any] = field(default=lambda: None)
 
+    def begin(self) -> None:
+        self.started = time.monotonic()
+
 
 class Pool(Protocol):
     def capacity(self) -> int:
@@ -50,10 +54,18 @@ class Pool(Protocol):
         """Stop whatever still runs."""
 
 
-def perform(
-    problem: Problem, split: Split, methods: Sequence[Method], threads: int
-) -> list[Outcome] | Failure:
+class Work(NamedTuple):
+    """What a worker needs of a task."""
+
+    problem: Problem
+    split: Split
+    methods: tuple[Method, ...]
+    threads: int
+
+
+def perform(work: Work) -> list[Outcome] | Failure:
     """What a worker does. An error comes back as text, since not every exception can travel."""
+    problem, split, methods, threads = work
     try:
         with limited_to(threads if all(method.thread_safe for method in methods) else 1):
             return evaluate(problem, split, methods)

@@ -24,15 +24,9 @@ def cached():
     return 0
 
 
-def alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
 @pytest.mark.parametrize("kill", [signal.SIGTERM, signal.SIGKILL])
 def test_no_worker_outlives_its_parent_and_finished_work_is_kept(
-    config, start, wait_until, imbx, kill
+    config, start, wait_until, alive, imbx, kill
 ):
     config("knn", "faulty.py:Held")
     run = start("run", "x.yaml", "--jobs", 2)
