@@ -18,8 +18,6 @@ from imbalance_cli.runner.tasks import Failure, Job, Work
 _CONNECT_SECONDS = 5
 _SAME_CODE = "install the same imbx and libraries on the cluster as here"
 
-_processes = Processes()  # those of a Dask worker, kept from task to task
-
 
 class ClusterPool:
     def __init__(self, address: str, timed: bool, notify: Callable[[str], None]) -> None:
@@ -36,7 +34,8 @@ class ClusterPool:
         self._problems: dict[Any, Any] = {}
         self._jobs: dict[str, Job] = {}
         # A job's time counts from when its worker says so, not while it waits in Dask's queues.
-        self.client.subscribe_topic(self.client.id, self._on_begin)
+        self._topic = f"imbx-{self.client.id}"
+        self.client.subscribe_topic(self._topic, self._on_begin)
         self._counted = -float("inf"), 0
         if not self.capacity():
             notify(f"Waiting for workers to join {address}.")
@@ -60,7 +59,7 @@ class ClusterPool:
         task, key = job.task, f"imbx-{uuid4().hex}"
         self._jobs[key] = job
         work = self._problem_of(task.study), task.split, task.methods
-        terms = self.timed, code_digest(), self.client.id
+        terms = self.timed, code_digest(), self._topic
         future = self.client.submit(_perform_there, *work, *terms, key=key)
         job.stop = future.cancel
         future.add_done_callback(lambda done: job.report(self._jobs.pop(key), _result(done)))
@@ -80,6 +79,13 @@ class ClusterPool:
             job.begin()
 
 
+class _WorkerProcesses(Processes):
+    """Kept among a Dask worker's plug-ins, so that they last from task to task and end with it."""
+
+    def teardown(self, worker: Any) -> None:
+        self.close()
+
+
 def _hold(value: Any) -> Any:
     return value
 
@@ -92,13 +98,14 @@ def _perform_there(
 
     if digest != code_digest():
         return Failure(f"a worker runs other code; {_SAME_CODE}")
-    # Dask's workers are daemons, which may have no children lest they be orphaned. Ours end too.
+    # A Dask worker is a daemon, which may have no children lest it orphan them. Ours die with it.
     multiprocessing.current_process().daemon = False
-    worker = get_worker()
+    worker: Any = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     begin = partial(worker.log_event, topic, task.key)
+    processes: Processes = worker.plugins.setdefault("imbx", _WorkerProcesses())
     work = Work(problem, split, methods, threads=1)
-    return _processes.perform(work, timed, begin, lambda: task.state == "cancelled")
+    return processes.perform(work, timed, begin, lambda: task.state == "cancelled")
 
 
 def _result(future: Any) -> list[Outcome] | Failure:

@@ -27,7 +27,7 @@ class Processes:
 
     def __init__(self) -> None:
         self._idle: list[Any] = []
-        self._all: list[Any] = []
+        self._all: set[Any] = set()
         self._lock, self._closed = threading.Lock(), False
 
     def perform(
@@ -42,6 +42,8 @@ class Processes:
             result: list[Outcome] | Failure = _answer(process.submit(perform, work), unwanted)
         except Exception as error:
             process.shutdown(kill_workers=True)
+            with self._lock:
+                self._all.discard(process)
             result = Failure(f"its worker process died ({type(error).__name__})", crashed=True)
         else:
             self._idle.append(process)
@@ -49,8 +51,9 @@ class Processes:
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
-        for process in self._all:
+            processes = self._all
+            self._closed, self._all, self._idle = True, set(), []
+        for process in processes:
             process.shutdown(kill_workers=True)
 
     def _take(self) -> Any:
@@ -64,7 +67,7 @@ class Processes:
             process = ProcessPoolExecutor(
                 1, initializer=_become_worker, initargs=(os.getpid(),), env=_ONE_THREAD
             )
-            self._all.append(process)
+            self._all.add(process)
             return process
 
 

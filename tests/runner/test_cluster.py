@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
+from distributed import Client
 
 FOLDS = Path("results/x/folds.csv")
 
@@ -60,6 +61,7 @@ def test_the_record_equals_a_local_one_though_a_worker_is_killed(
     wait_until(lambda: not alive(fit))
     (remote / "go").touch()
     assert run.wait(timeout=180) == 0, run.stderr.read()
+    assert "Traceback" not in run.stderr.read()
     on_cluster = FOLDS.read_bytes()
     Path("go").touch()
     imbx("run", "x.yaml", "--fresh")
@@ -92,6 +94,18 @@ def test_the_work_of_a_killed_run_stops(config, cluster, start, fitting, wait_un
     run.kill()
     wait_until(lambda: not alive(fit), seconds=60)
     assert alive(worker)
+
+
+def test_no_child_holds_up_a_worker_that_is_told_to_end(
+    config, cluster, fitting, wait_until, alive, imbx_process
+):
+    address = cluster("--nthreads", 1, workers=1)
+    imbx_process("run", config("faulty.py:Steady"), "--cluster", address)
+    child = fitting()
+    worker = child.parent()
+    with Client(address) as client:
+        client.retire_workers(list(client.nthreads()), close_workers=True)
+    wait_until(lambda: not alive(worker) and not alive(child), seconds=60)
 
 
 def test_an_unreachable_scheduler(config, imbx_process):
