@@ -11,6 +11,8 @@ from imbalance_cli.arrays import Floats
 from imbalance_cli.config.schema import ReadOptions
 from imbalance_cli.threads import thread_map
 
+_BAND_CELLS = 500_000
+
 Place = Callable[[int], str]  # from a row's position to "claims.csv, line 7"
 
 
@@ -83,10 +85,11 @@ def stack(columns: Sequence[Floats]) -> Floats:
     """`np.column_stack`, but faster: a band of rows at a time stays in the processor's cache."""
     X = np.empty((len(columns[0]), len(columns)))
 
-    def fill(start: int) -> None:
-        for row in range(start, min(start + 2**16, len(X)), 2048):
-            band = slice(row, row + 2048)
-            X[band] = np.array([column[band] for column in columns]).T
+    rows = max(512, _BAND_CELLS // len(columns))
 
-    thread_map(fill, range(0, len(X), 2**16))
+    def fill(start: int) -> None:
+        band = slice(start, start + rows)
+        np.stack([column[band] for column in columns], axis=1, out=X[band])
+
+    thread_map(fill, range(0, len(X), rows))
     return X

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data import limits
+from imbalance_cli.data.formats.source import BLOCK
 from imbalance_cli.data.load import load_datasets
 from imbalance_cli.errors import InputError
 
@@ -99,7 +100,7 @@ def test_the_same_as_the_clean_file(way, load, assert_same):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 @pytest.mark.parametrize("word", ["é", "Müller", "5 €", "São Tomé", "“ñ”"])
 def test_a_first_accent_far_into_the_file(encoding, word, load):
-    content = "x,place,label\n" + f"1.5,{'a' * 90},no\n" * 1000 + f"2,{word},yes\n"
+    content = "x,place,label\n" + f"1.5,{'a' * 90},no\n" * (BLOCK // 90) + f"2,{word},yes\n"
     assert word in load(content.encode(encoding)).columns[1].levels
 
 
@@ -124,8 +125,10 @@ def test_a_row_of_another_width(line, row, refusal):
         assert f"line {line - 1} has" in refusal("".join(lines[1:]))
 
 
-def test_a_short_row_and_a_long_one_do_not_cancel_out(refusal):
-    assert "line 42 has 3 fields" in refusal(CLEAN + "1,2,no\n1,2,3,Nord,no\n")
+@pytest.mark.parametrize("copies", [0, BLOCK // len(CLEAN) * 2])
+def test_a_short_row_and_a_long_one_do_not_cancel_out(copies, refusal):
+    content = CLEAN + "".join(LINES[1:]) * copies + "1,2,no\n1,2,3,Nord,no\n"
+    assert f"line {42 + 40 * copies} has 3 fields" in refusal(content)
 
 
 def test_a_value_after_the_trailing_separator(refusal):

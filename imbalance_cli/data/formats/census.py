@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from imbalance_cli.data.formats.bits import counts_from, positions
 from imbalance_cli.data.formats.dialect import SPACES, split
 from imbalance_cli.data.formats.shape import Row, wrong_width
-from imbalance_cli.data.formats.source import Source
+from imbalance_cli.data.formats.source import BLOCK, Source
 from imbalance_cli.data.limits import MAX_LINE, check_size
 
-BLOCK = 1 << 18  # bytes; with much more, the time goes to fetching fresh memory
 _QUOTED = re.compile(rb'"[^"\r\n]*"')
 
 
@@ -88,13 +88,9 @@ def _plain_rows(block: bytes, separator: bytes, gaps: int) -> int | None:
     if b"\r" in block and b"\r" in (block := block.replace(b"\r\n", b"\n")):
         return None
     codes = np.frombuffer(block, np.uint8)
-    starts = np.append(0, np.flatnonzero(codes[:-1] == ord("\n")) + 1)
+    starts = np.append(0, positions(codes[:-1] == ord("\n")) + 1)
     starts = starts[codes[starts] != ord("\n")]
-    marks = (codes == ord(separator)).view(np.uint8)
-    # Sums of bytes are quick, and wrap around at 256; the total shows if that hid something.
-    if np.count_nonzero(marks) != gaps * len(starts):
-        return None
-    if (np.add.reduceat(marks, starts, dtype=np.uint8) != gaps % 256).any():
+    if (counts_from(starts, codes == ord(separator)) != gaps).any():
         return None
     first, blanks = codes[starts], separator + b" \t"
     maybe_bare = ((first <= ord(" ")) | (first == ord(separator))).any()

@@ -118,7 +118,8 @@ def _whole(body: Body, options: dict[str, Any], plain: bool) -> Iterator[pd.Data
             nullcontext(source.path.absolute()) if direct else source.open(skip) as stream,
             warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
         ):
-            frame = pd.read_csv(stream, **options)
+            # Even an empty `dtype` costs pandas a pass over the table.
+            frame = pd.read_csv(stream, **options | {"dtype": options["dtype"] or None})
         texts = {i for i, dtype in frame.dtypes.items() if dtype.kind not in "iuf"}
         if texts <= options["dtype"].keys():
             yield frame

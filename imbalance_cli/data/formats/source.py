@@ -17,7 +17,7 @@ from typing import IO, Any, TextIO
 from imbalance_cli.data.limits import MAX_LINE
 from imbalance_cli.errors import InputError, suggest
 
-BLOCK = 1 << 16
+BLOCK = 1 << 19  # bytes; with much more, the time goes to fetching fresh memory
 
 
 @dataclass(frozen=True)
