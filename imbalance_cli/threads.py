@@ -1,5 +1,6 @@
 """How many threads a piece of work may use, and a map that keeps to it."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -45,6 +46,8 @@ def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> lis
 
     pool = ThreadPoolExecutor(budget)
     try:
-        return list(pool.map(run, range(len(items))))
+        # scikit-learn saves and restores the process's filters, which in threads can lose them.
+        with warnings.catch_warnings():
+            return list(pool.map(run, range(len(items))))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
