@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,280.50, 1.280,50, 1 280, $12, (12), 12 kg, 10:30."""
+"""Numbers as people write them: 1,280.50, 1.280,50, 1 280, $12, (12), 12-, 12 kg, 10:30."""
 
 import re
 from collections import Counter
@@ -18,6 +18,7 @@ _UNIT = r"[%‰]|°[CF]?|[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?[23]?"
 _NUMBER = re.compile(
     rf"(?P<debit>\()?(?P<sign>[-+])?(?:(?P<before>{_CURRENCY}) ?(?P<late_sign>-)?)?"
     rf"(?P<digits>[.,]?\d(?:[\d.,' ]{{0,400}}\d)?\.?)(?P<exponent>[eE][-+]?\d+)?"
+    r"(?P<last_sign>(?<=\d)-)?"  # not after a mark: 12.- is a round price
     rf"(?: ?(?P<after>{_CURRENCY}|{_UNIT}))?(?(debit)\))"
 )
 _DIGITS = {
@@ -40,6 +41,9 @@ def parse_number(text: str) -> Number | None:
         return _clock(text) or (_exactly(np.inf) if _INFINITY.fullmatch(text) else None)
     digits, exponent = match["digits"], match["exponent"] or ""
     sign = "-" if match["debit"] or match["late_sign"] else match["sign"] or ""
+    if sign and match["last_sign"]:
+        return None
+    sign = sign or match["last_sign"] or ""
     readings = {
         mark: float(sign + digits.translate(_TO_PLAIN[mark]) + exponent)
         for mark, pattern in _DIGITS.items()

@@ -23,6 +23,7 @@ random = np.random.default_rng(0)
         ("12,5", 12.5),
         ("$1,280.50", 1280.5),
         ("(12.5)", -12.5),
+        ("1,280.50-", -1280.5),
         ("−3", -3),
         ("１２", 12),
         ("1e-3", 0.001),
@@ -34,7 +35,9 @@ def test_one_odd_number_among_plain_ones(typed, value, at, load, column):
 
 
 @pytest.mark.parametrize("at", [0, 250])
-@pytest.mark.parametrize("typed", ["12x", "inf", "-Infinity", "1e999", "#DIV/0!", "1.2.3", "5%"])
+@pytest.mark.parametrize(
+    "typed", ["12x", "inf", "-Infinity", "1e999", "#DIV/0!", "1.2.3", "5%", "12.-", "-12-"]
+)
 def test_one_bad_number(typed, at, refusal, column):
     message = refusal(column([*PLAIN[:at], typed, *PLAIN[at:]]))
     assert f"data.csv, line {at + 2}, column 'x'" in message
