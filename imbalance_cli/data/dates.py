@@ -8,6 +8,7 @@ import pandas as pd
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.data.cells import MISSING, Cells
+from imbalance_cli.data.numbers import hour_of_day
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
@@ -75,7 +76,7 @@ def _year_first(match: re.Match[str], order: str | None) -> str:
 
 
 def _24_hours(match: re.Match[str]) -> str:
-    return f" {int(match[1]) % 12 + 12 * (match[3] in 'pP'):02}{match[2]}"
+    return f" {hour_of_day(match[1], match[3]):02}{match[2]}"
 
 
 def _days(texts: list[str]) -> Floats:

@@ -59,8 +59,13 @@ def _clock(text: str) -> Number | None:
     """A time of day, or a duration, in hours."""
     if not (match := _CLOCK.fullmatch(text)):
         return None
-    hours = int(match[1]) % 12 + 12 * (match[4] in "pP") if match[4] else int(match[1])
+    hours = hour_of_day(match[1], match[4]) if match[4] else int(match[1])
     return _exactly(hours + int(match[2]) / 60 + float(match[3] or 0) / 3600, "h:mm")
+
+
+def hour_of_day(hour: str, half: str) -> int:
+    """From a 12-hour clock; `half` is the a or p of am or pm."""
+    return int(hour) % 12 + 12 * (half in "pP")
 
 
 def _exactly(value: float, unit: str = "") -> Number:
