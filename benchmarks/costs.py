@@ -9,7 +9,7 @@ from sklearn.datasets import make_classification
 
 from benchmarks.harness import IMBX, process
 from imbalance_cli.methods.catalogue import CLASSIFIERS, STRATEGIES
-from imbalance_cli.methods.samplers import Sampler
+from imbalance_cli.methods.strategies.samplers import Sampler
 
 SIZES = (1000, 10_000)
 METHODS = [

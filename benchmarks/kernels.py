@@ -19,8 +19,8 @@ from benchmarks.peers.gamma_knn import TENTHS, GammaKNN
 from imbalance_cli import GammaKNNClassifier, LMNNClassifier
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.load import load_datasets
-from imbalance_cli.geometry.space import Queries, Rows
-from imbalance_cli.methods.lmnn import Loss
+from imbalance_cli.geometry.space import Points, Queries
+from imbalance_cli.methods.neighbours.lmnn import Loss
 
 K = 5
 
@@ -61,7 +61,7 @@ def _search(rows: int, queries: int, d: int, peers: dict, target: float, runs: i
     """Building the index counts, on both sides. The first peer, in float64, is the oracle."""
     random = np.random.default_rng(d)
     X, Q = random.normal(size=(rows, d)), random.normal(size=(queries, d))
-    ours, found = best_of(runs + 1, lambda: Rows(X).nearest(Queries(Q), K).rows)
+    ours, found = best_of(runs + 1, lambda: Points(X).nearest(Queries(Q), K).rows)
     timed = {name: best_of(runs, partial(peer, X, Q)) for name, peer in peers.items()}
     fastest = min(timed, key=lambda name: timed[name][0])
     work = f"Exact neighbours, {rows:,} × {d}, {queries:,} queries"
@@ -125,7 +125,7 @@ def lmnn() -> Iterator[Result]:
     """PyLMNN takes its 50 iterations; imbx, as many as it needs to reach a loss at least as low."""
     for name in ("vehicle", "yeast3", "satimage", "german", "pageblocks"):
         (data,) = load_datasets(DatasetSpec(name), ROOT, CV())
-        X, y = scale(data.X), data.y
+        X, y = scale(data.rows.X), data.rows.is_positive
         loss = Loss(X, y, 3)
         with TemporaryDirectory() as folder:
             np.savez(file := Path(folder, "rows.npz"), X=loss.X, y=y.astype(int))

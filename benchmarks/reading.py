@@ -29,7 +29,7 @@ if sys.argv[3] == "pandas":
 else:
     (data,) = load_datasets(DatasetSpec(path=(sys.argv[1],)), Path(), CV())
     seconds = time.perf_counter() - start
-    X, y = data.X, data.y
+    X, y = data.rows.X, data.rows.is_positive
 import hashlib
 print(seconds, hashlib.sha256(X.round(6).tobytes() + bytes(y.astype("uint8").tolist())).hexdigest())
 """

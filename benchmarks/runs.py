@@ -18,9 +18,9 @@ from sklearn.preprocessing import Normalizer, StandardScaler
 from benchmarks.harness import IMBX, ROOT, Result, best_of, process
 from benchmarks.peers.gamma_knn import TENTHS, TWENTY_TENTHS, GammaKNN
 from imbalance_cli.config.load import load_config
-from imbalance_cli.evaluation.splits import inner_splits
 from imbalance_cli.results.store import read_record
 from imbalance_cli.runner.plan import make_plan
+from imbalance_cli.splits.schemes import inner_splits
 
 PAPER = yaml.safe_load((ROOT / "configs/paper.yaml").read_bytes())
 FIVE_COLUMNS = ["3-NN", "DUP-kNN", "wkNN", "cwkNN", "γkNN"]

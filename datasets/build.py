@@ -101,8 +101,13 @@ def check() -> None:
     """Sums weighted by the row's number show a changed value and a changed order alike."""
     for name, *expected in pd.read_csv(HERE / "checksums.csv").itertuples(index=False):
         (data,) = load_datasets(DatasetSpec(name), HERE, CV())
-        i = np.arange(1, len(data.y) + 1)
-        found = [*data.X.shape, data.y.sum(), i @ data.y, i @ data.X.sum(axis=1)]
+        i = np.arange(1, len(data.rows.is_positive) + 1)
+        found = [
+            *data.rows.X.shape,
+            data.rows.is_positive.sum(),
+            i @ data.rows.is_positive,
+            i @ data.rows.X.sum(axis=1),
+        ]
         np.testing.assert_allclose(found, expected, rtol=1e-7, err_msg=name)
 
 

@@ -1,8 +1,11 @@
 """Names for the array types."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Classes = NDArray[Any]  # positions among the classes; of two classes, booleans will do

@@ -16,13 +16,14 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.config.schema import CV, MethodSpec
-from imbalance_cli.evaluation.folds import Problem
 from imbalance_cli.evaluation.nested import fit
+from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import TENTHS, Classifier, Params
+from imbalance_cli.methods.external.wrapped import Wrapped, accepts_weights
 from imbalance_cli.methods.resolve import resolve
-from imbalance_cli.methods.wrapped import Wrapped, accepts_weights
 from imbalance_cli.metrics import find_metric
+from imbalance_cli.rows import Rows
 from imbalance_cli.threads import cores, limited_to
 
 
@@ -57,7 +58,7 @@ class _Estimator(ClassifierMixin, BaseEstimator):
             seed = check_random_state(seed).randint(2**31)
         metric, cv = find_metric(self.scoring), CV(inner_folds=int(self.cv), seed=int(seed))
         method = resolve(self._spec(), metric, classifier=self._classifier())
-        problem = Problem(X, y == self.pos_label_, np.zeros(X.shape[1], bool), cv=cv, metric=metric)
+        problem = Problem(Rows(X, y == self.pos_label_), cv=cv, metric=metric)
         with self._threads(method.thread_safe):
             self.model_ = fit(problem, method, never_missing=True)
         self.best_params_, self.notes_ = self.model_.params, self.model_.notes
@@ -71,7 +72,7 @@ class _Estimator(ClassifierMixin, BaseEstimator):
         """The score's distance from the cut; as in scikit-learn, above 0 for `classes_[1]`."""
         X = self._rows(X)
         with self._threads():
-            scores, positive = self.model_.predict(X)
+            scores, positive, _ = self.model_.predict(Rows(X))
         margins = np.abs(scores - self.model_.boundary)
         second = positive == (self.pos_label_ == self.classes_[1])
         return np.where(second, 1, -1) * np.maximum(margins, np.finfo(float).tiny)

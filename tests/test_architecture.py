@@ -12,15 +12,19 @@ LAYERS = [  # each may import from those below it
     "__main__",
     "cli api estimators",
     "advice studies",
+    "model",
     "runner",
     "report",
-    "evaluation",
+    "stats evaluation",
     "methods",
-    "geometry",
+    "preprocessing",
+    "geometry splits",
     "results data",
-    "config",
+    "config decisions",
     "metrics __init__",
-    "arrays errors files resources spreadsheet threads",
+    "rows",
+    "column",
+    "arrays errors files resources spreadsheet stored threads",
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}
 

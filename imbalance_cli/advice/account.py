@@ -7,9 +7,10 @@ import numpy as np
 
 from imbalance_cli.advice.giveaways import giveaways
 from imbalance_cli.arrays import Floats
-from imbalance_cli.data.dataset import Column, Dataset
+from imbalance_cli.column import Column
+from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.names import find_column, listing, numbered
-from imbalance_cli.evaluation.preprocess import MAX_LEVELS
+from imbalance_cli.preprocessing.encoding import FEW_VALUES
 from imbalance_cli.report.text import aligned, counted, one_line
 from imbalance_cli.runner.plan import Plan, Study
 
@@ -22,10 +23,10 @@ def account(plan: Plan) -> str:
 
 
 def _study(study: Study, split_column: str | None) -> str:
-    data = study.dataset
-    per_fold = [str(data.y[split.test].sum()) for split in study.splits]
+    data, y = study.dataset, study.dataset.rows.is_positive
+    per_fold = [str(data.rows.is_positive[split.test].sum()) for split in study.splits]
     notes = [
-        f"target {data.target!r}: {data.y.sum():,} ({data.y.mean():.1%}) are {data.positive!r}",
+        f"target {data.target!r}: {y.sum():,} ({y.mean():.1%}) are {data.positive!r}",
         f"positives per test fold: {', '.join(per_fold[:15])}{', …' * (len(per_fold) > 15)}",
         *data.notices,
         *study.twin_notices,
@@ -36,14 +37,14 @@ def _study(study: Study, split_column: str | None) -> str:
         ),
     ]
     body = "\n".join(notes) + "\n\n" + aligned(_columns(data) + _unused(data, split_column))
-    title = f"{one_line(data.name)}: {len(data.y):,} rows, {counted(len(data.columns), 'feature')}"
+    title = f"{one_line(data.name)}: {len(y):,} rows, {counted(len(data.rows.columns), 'feature')}"
     return f"{title}\n{textwrap.indent(body, '  ')}"
 
 
 def _columns(data: Dataset) -> list[list[str]]:
     described = [
         [column.name, column.kind, _details(column, values)]
-        for column, values in zip(data.columns, data.X.T, strict=True)
+        for column, values in zip(data.rows.columns, data.rows.X.T, strict=True)
     ]
     if len(described) <= MANY_COLUMNS:
         return described
@@ -62,8 +63,8 @@ def _details(column: Column, values: Floats) -> str:
             np.datetime64(int(day // 1), "D") for day in np.nanpercentile(values, [0, 100])
         )
         details += [f"{first} to {last}", column.dates or ""]
-    if len(column.levels) > MAX_LEVELS:
-        details += [f"{len(column.levels):,} values, of which the {MAX_LEVELS} commonest are used"]
+    if len(column.levels) > FEW_VALUES:
+        details += [f"{len(column.levels):,} values, as rates"]
     elif column.levels:
         details += [listing(column.levels, 3)]
     if missing := np.count_nonzero(np.isnan(values)):
@@ -76,7 +77,7 @@ def _unused(data: Dataset, split_column: str | None) -> list[list[str]]:
     reasons = dict(data.left_out)
     if split_column is not None:
         reasons[names[find_column(split_column, data.layout.names, data.name)]] = "splits the rows"
-    used = {names[data.layout.target], *(column.name for column in data.columns)}
+    used = {names[data.layout.target], *(column.name for column in data.rows.columns)}
     return [
         [name, "left out", reasons.get(name, "under `drop:`")] for name in names if name not in used
     ]

@@ -4,17 +4,17 @@ import numpy as np
 
 from imbalance_cli.arrays import Bools, Floats
 from imbalance_cli.data.dataset import Dataset
-from imbalance_cli.metrics import Counts, find_metric
+from imbalance_cli.metrics import Counts
+from imbalance_cli.metrics.counts import MCC
 
 SUSPICIOUS = 0.9  # Matthews correlation, which means the same at any share of positives
-MCC = find_metric("mcc")
 
 
 def giveaways(dataset: Dataset) -> dict[str, float]:
     """The suspicious features, each with the best correlation of a rule on it alone."""
     strengths = {
-        column.name: _strength(values, dataset.y, ordered=column.kind != "category")
-        for column, values in zip(dataset.columns, dataset.X.T, strict=True)
+        column.name: _strength(values, dataset.rows.is_positive, ordered=column.kind != "category")
+        for column, values in zip(dataset.rows.columns, dataset.rows.X.T, strict=True)
     }
     return {name: strength for name, strength in strengths.items() if strength >= SUSPICIOUS}
 

@@ -1,5 +1,6 @@
 """`imbx init`: a first config for a data file."""
 
+import dataclasses
 import math
 import textwrap
 from collections.abc import Iterator
@@ -18,7 +19,8 @@ from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.load import load_datasets
 from imbalance_cli.data.names import listing, numbered
 from imbalance_cli.errors import InputError
-from imbalance_cli.evaluation.splits import groups_of_identical_rows, outer_splits
+from imbalance_cli.splits.folds import groups_of_identical_rows
+from imbalance_cli.splits.schemes import outer_splits
 
 METHODS = {
     "3-NN": "a plain baseline",
@@ -62,10 +64,10 @@ def _proposed(classes: list[Dataset]) -> Dataset:
     for each in classes:
         if each.positive.casefold() == "positive":
             return each
-    usable = [each for each in classes if each.y.sum() >= ENOUGH]
+    usable = [each for each in classes if each.rows.is_positive.sum() >= ENOUGH]
     if len(classes) <= 2 or len(usable) < 2:
-        usable = sorted(classes, key=lambda each: each.y.sum())[-2:]
-    return min(reversed(usable), key=lambda each: each.y.sum())
+        usable = sorted(classes, key=lambda each: each.rows.is_positive.sum())[-2:]
+    return min(reversed(usable), key=lambda each: each.rows.is_positive.sum())
 
 
 def _where_to_save(spec: DatasetSpec) -> str:
@@ -76,7 +78,8 @@ def _where_to_save(spec: DatasetSpec) -> str:
 
 def _dataset_lines(spec: DatasetSpec, dataset: Dataset, classes: list[Dataset]) -> list[str]:
     positive = spec.positive or (dataset.positive,)
-    share = f"{dataset.y.sum():,} of {len(dataset.y):,} rows ({dataset.y.mean():.1%})"
+    y = dataset.rows.is_positive
+    share = f"{y.sum():,} of {len(y):,} rows ({y.mean():.1%})"
     lines = [
         f"path: {_yaml(_one_or_list(spec.path))}",
         f"target: {_yaml(_reference(dataset, dataset.layout.target))}",
@@ -104,12 +107,14 @@ def _dataset_lines(spec: DatasetSpec, dataset: Dataset, classes: list[Dataset]) 
 
 def _protocol(dataset: Dataset, spec: DatasetSpec) -> tuple[dict[str, Any], str]:
     """The `cv` section, and the reason for it."""
-    rarer = int(np.bincount(dataset.y).min())
+    rarer = int(np.bincount(dataset.rows.is_positive).min())
     most = min(FOLDS, max(2, rarer // 2))
     for section, groups, why in _schemes(dataset):
         for folds in range(most, 1, -1):
             try:
-                outer_splits(dataset.y, groups, CV(section["scheme"], folds))
+                outer_splits(
+                    dataclasses.replace(dataset.rows, group=groups), CV(section["scheme"], folds)
+                )
             except InputError:
                 continue
             if folds < FOLDS:
@@ -129,7 +134,7 @@ def _schemes(dataset: Dataset) -> Iterator[tuple[dict[str, Any], Floats | None, 
         why = f"Rows that share a {name!r} stay on one side of each split."
         yield {"scheme": "group", "column": column}, groups, why
         stratified += f" Too few values of {name!r} have positives to split by them."
-    twins = groups_of_identical_rows(dataset.X)
+    twins = groups_of_identical_rows(dataset.rows.X)
     if (repeats := len(twins) - int(twins.max()) - 1) >= MANY_TWINS * len(twins):
         why = f"{repeats:,} rows repeat another, so identical rows stay on one side of each split."
         yield {"scheme": "group"}, twins, why
@@ -137,7 +142,7 @@ def _schemes(dataset: Dataset) -> Iterator[tuple[dict[str, Any], Floats | None, 
 
 
 def _time_advice(dataset: Dataset) -> list[str]:
-    dates = [column.name for column in dataset.columns if column.kind == "date"]
+    dates = [column.name for column in dataset.rows.columns if column.kind == "date"]
     if not dates:
         return []
     section = _yaml({"scheme": "time", "column": dates[0]})

@@ -35,11 +35,11 @@ def fit(
       imbx fit paper --dataset yeast6 --method gamma-knn --model yeast6.imbx
     """
     from imbalance_cli.config.load import load_config
+    from imbalance_cli.model import fit as final
+    from imbalance_cli.model.saving import check_destination
     from imbalance_cli.report.protocol import settings
-    from imbalance_cli.runner import final
     from imbalance_cli.runner.plan import make_plan
     from imbalance_cli.runner.run import Options
-    from imbalance_cli.runner.saving import check_destination
 
     check_destination(model)
     plan = final.narrow(make_plan(load_config(config)), dataset, method)
@@ -55,7 +55,7 @@ def fit(
     for note in fitted.notes:
         notify(f"{chosen.name}: {note}")
     params = settings(fitted.params)
-    rows = len(plan.studies[0].dataset.y)
+    rows = len(plan.studies[0].dataset.rows.is_positive)
     click.echo(
         f"Saved {model}: {chosen.name}{f' ({params})' * bool(params)}, fitted on {rows:,} rows."
     )
@@ -75,7 +75,7 @@ def predict(model: Path, datafile: Path, keep: tuple[str, ...], trust: tuple[str
     Example:
       imbx predict claims.imbx next-month.csv --keep claim_id > scores.csv
     """
-    from imbalance_cli.runner.scoring import write_predictions
+    from imbalance_cli.model.predict import write_predictions
 
     if {"prediction", "score"} & {*keep}:
         raise InputError("--keep cannot be `prediction` or `score`; rename that column")

@@ -78,8 +78,9 @@ def compare(results: Path, metric: str | None, dataset: str | None, format: str)
       imbx compare results/paper --dataset yeast6
       imbx compare configs/published/paper.csv --format json
     """
-    from imbalance_cli.report import comparison, findings
+    from imbalance_cli.report import findings
     from imbalance_cli.results.summary import read_summaries
+    from imbalance_cli.stats import comparison
 
     if results.is_dir():
         summaries = read_summaries(results, metric, notify)

@@ -25,6 +25,13 @@ class ReadOptions(Section, frozen=True):
     sheet: str | None = None
 
 
+class Costs(Section, frozen=True):
+    """What a missed positive costs, and what an alert does. Each is a number or a column."""
+
+    missed: str
+    alert: str = "0"
+
+
 class DatasetSpec(Section, frozen=True):
     """A bundled dataset (no path), or files of your own.
 
@@ -39,6 +46,9 @@ class DatasetSpec(Section, frozen=True):
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     read: ReadOptions = ReadOptions()
+    multiclass: bool = False
+    costs: Costs | None = None
+    budget: str | None = None
 
 
 class MethodSpec(Section, frozen=True):
@@ -48,17 +58,26 @@ class MethodSpec(Section, frozen=True):
     name: str = ""
     params: dict[str, Any] = {}
     tune: dict[str, Any] = {}
+    input: Literal["numbers", "table"] = "numbers"
 
 
 class CV(Section, frozen=True):
     """How rows are split, for testing and, inside each training part, for tuning."""
 
-    scheme: Literal["stratified", "viola2019", "group", "time"] = "stratified"
+    scheme: Literal["stratified", "viola2019", "group", "time", "holdout"] = "stratified"
     folds: Folds = 5
     repeats: Count = 1
     inner_folds: Folds = 5
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     column: str | None = None
+    gap: Annotated[str, Meta(pattern=r"^\d{1,15}(\.\d{1,9})? ?[hdw]?$")] | None = None
+    test_share: Annotated[float, Meta(gt=0, lt=1)] = 0.3
+
+    @property
+    def gap_length(self) -> float:
+        """In days; or, for a time that is a plain number, in its own unit."""
+        typed = self.gap or "0"
+        return float(typed.rstrip(" hdw")) * {"h": 1 / 24, "w": 7}.get(typed[-1], 1)
 
 
 class PCA(Section, frozen=True):

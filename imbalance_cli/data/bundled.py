@@ -8,12 +8,14 @@ import msgspec
 import numpy as np
 
 from imbalance_cli.arrays import Floats
+from imbalance_cli.column import Column
 from imbalance_cli.config.schema import CV, DatasetSpec
-from imbalance_cli.data.dataset import Column, Dataset, Layout
+from imbalance_cli.data.dataset import Dataset, Layout, split_keys
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.names import find_column
 from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.resources import DATASETS
+from imbalance_cli.rows import Rows
 
 
 class Entry(NamedTuple):
@@ -53,7 +55,12 @@ def load_bundled(spec: DatasetSpec, cv: CV) -> list[Dataset]:
     X, columns = X.take(kept, axis=1), tuple(Column(names[i]) for i in kept)
     layout = Layout(names, target=len(names) - 1, decimal=".")
     return [
-        Dataset(name, X, y, columns, entry.target, positive, negative, split_by, layout=layout)
+        Dataset(
+            name,
+            Rows(X, y, columns, (negative, positive), **split_keys(cv, split_by)),
+            entry.target,
+            layout=layout,
+        )
         for name, y, positive, negative, _ in labels.tasks(
             entry.name, spec.positive or entry.positive
         )

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from imbalance_cli.arrays import Floats
+from imbalance_cli.column import Column
 from imbalance_cli.data.cells import BLANK, MISSING, Cells, text_of
-from imbalance_cli.data.dataset import Column
 from imbalance_cli.data.dates import looks_like_date, read_dates
 from imbalance_cli.data.ids import MANY, Unusable, judge_numbers, judge_texts
 from imbalance_cli.data.names import key

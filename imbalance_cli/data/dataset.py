@@ -1,23 +1,11 @@
 """A two-class task, as arrays."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any
 
-import numpy as np
-
-from imbalance_cli.arrays import Bools, Floats
-from imbalance_cli.config.schema import ReadOptions
-
-
-@dataclass(frozen=True)
-class Column:
-    """A feature, and how its text becomes a number. Saved models hold these."""
-
-    name: str
-    kind: Literal["number", "boolean", "date", "category"] = "number"
-    levels: tuple[str, ...] = ()  # of a category, sorted
-    unit: str = ""  # of a number, such as "%" or "kg"
-    dates: str | None = None  # of a date: "day-first" or "month-first", where the file showed it
+from imbalance_cli.arrays import Floats
+from imbalance_cli.config.schema import CV, ReadOptions
+from imbalance_cli.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -34,13 +22,8 @@ class Layout:
 @dataclass(frozen=True, eq=False)
 class Dataset:
     name: str
-    X: Floats  # (rows, columns); a category is its position in `levels`; NaN is missing
-    y: Bools  # True for a positive
-    columns: tuple[Column, ...]
+    rows: Rows
     target: str
-    positive: str  # the label texts that `predict` prints
-    negative: str
-    split_by: Floats | None = None  # each row's group or time, from `cv.column`
     left_out: dict[str, str] = field(default_factory=dict)  # column → why
     notices: tuple[str, ...] = ()
     layout: Layout = Layout()
@@ -48,9 +31,8 @@ class Dataset:
     repeated_ids: dict[str, Floats] = field(default_factory=dict)
 
     @property
-    def categories(self) -> Bools:
-        """Which columns hold codes."""
-        return np.array([column.kind == "category" for column in self.columns])
+    def positive(self) -> str:
+        return self.rows.classes[1]
 
     @property
     def left_out_by_reason(self) -> dict[str, list[str]]:
@@ -58,3 +40,8 @@ class Dataset:
         for name, reason in self.left_out.items():
             names.setdefault(reason, []).append(name)
         return names
+
+
+def split_keys(cv: CV, values: Floats | None) -> dict[str, Any]:
+    """The values of `cv.column`, as an argument of `Rows`."""
+    return {"time" if cv.scheme == "time" else "group": values}

@@ -6,16 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from imbalance_cli.arrays import Floats
+from imbalance_cli.column import Column
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.cells import Cells, text_of
-from imbalance_cli.data.columns import Kind, kind_of, learn
-from imbalance_cli.data.dataset import Column, Dataset, Layout
+from imbalance_cli.data.dataset import Dataset, Layout, split_keys
 from imbalance_cli.data.formats import read_whole
 from imbalance_cli.data.ids import Unusable
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.names import find_column, listing, numbered
+from imbalance_cli.data.rows.columns import Kind, kind_of, learn
 from imbalance_cli.data.table import Header, Request, Table, stack
 from imbalance_cli.errors import InputError
+from imbalance_cli.rows import Rows
 
 
 class Roles:
@@ -72,13 +74,14 @@ def load_own(spec: DatasetSpec, base: Path, cv: CV) -> list[Dataset]:
     return [
         Dataset(
             task.name,
-            X,
-            task.y,
-            tuple(features),
+            Rows(
+                X,
+                task.y,
+                tuple(features),
+                (task.negative, task.positive),
+                **split_keys(cv, split_by),
+            ),
             header.names[roles.target],
-            task.positive,
-            task.negative,
-            split_by,
             left_out,
             (task.notice, *notices),
             Layout(header.names, roles.target, header.named, header.decimal, spec.read),

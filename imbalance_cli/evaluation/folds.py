@@ -1,73 +1,42 @@
 """Running many methods and grid points on one fold, with all that they can share done once."""
 
+import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from imbalance_cli.arrays import Bools, Floats, Ints
-from imbalance_cli.config.schema import CV, Step
-from imbalance_cli.evaluation.preprocess import Transform, fit_transform, transform
-from imbalance_cli.evaluation.splits import inner_splits
+from imbalance_cli.arrays import Ints
+from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Params, Prediction, Training
-from imbalance_cli.methods.method import Method
-from imbalance_cli.metrics import F1, Metric
+from imbalance_cli.methods.method import Batch, Method
+from imbalance_cli.preprocessing import transform
 
 _POINTS_PER_FIT = 256  # bounds the memory of a grid's scores
 
 
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """A dataset's rows, and the protocol that every method follows on them."""
+class Placed(NamedTuple):
+    """A batch, and where its points were in what was asked for."""
 
-    X: Floats
-    y: Bools
-    categories: Bools  # which columns hold codes
-    keys: Floats | None = None  # each row's group or time
-    preprocess: tuple[Step, ...] = ()
-    cv: CV = field(default_factory=CV)
-    metric: Metric = F1
-
-    @cached_property
-    def complete(self) -> bool:
-        return not np.isnan(self.X).any()
-
-    def training(
-        self, rows: Ints, seed: int, methods: Iterable[Method], never_missing: bool = True
-    ) -> tuple[list[Transform], Training]:
-        """Preprocess `rows`. `never_missing`: if they are complete, so are the rows to come."""
-        complete = never_missing and self.complete
-        fitted, X = fit_transform(
-            self.preprocess, self.X.take(rows, axis=0), self.categories, complete
-        )
-        training = Training(X, self.y[rows], seed, self.metric)
-        if self.keys is not None and any(m.classifier.validates_itself for m in methods):
-            training.folds = inner_splits(training.y, self.keys[rows], self.cv, seed)
-        return fitted, training
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Points of one method that a single fit serves."""
-
+    batch: Batch
     request: int
-    method: Method
-    positions: list[int]  # in the request's points
-    points: list[Params]  # complete
-
-    @cached_property
-    def depth(self) -> int:
-        """How many neighbours it needs."""
-        return max(point["k"] for point in self.points) if self.method.classifier.quick else 1
+    positions: list[int]
 
 
-Request = tuple[Method, Sequence[Params]]
+class Fit(NamedTuple):
+    """What came of a batch on one fold: a prediction, or the error that stopped it."""
+
+    placed: Placed
+    found: Prediction | Exception
+    notes: set[str]
+    fit_seconds: float
+    predict_seconds: float
 
 
-def batches_by_sample(requests: Sequence[Request]) -> list[list[Batch]]:
+def batches_by_sample(requests: Sequence[tuple[Method, Sequence[Params]]]) -> list[list[Placed]]:
+    """The fits that serve the requested points, grouped by the training rows that they need."""
     by_sample = defaultdict(list)
     for request, (method, points) in enumerate(requests):
         apart = [name for name in points[0] if not method.is_shared(name)]
@@ -77,34 +46,46 @@ def batches_by_sample(requests: Sequence[Request]) -> list[list[Batch]]:
         complete = method.complete(points)
         for members in together.values():
             settings = repr(method.sampler_params(complete[members[0]]))
+            sample = method.classifier.reads_table, method.sampler_name, settings
             for start in range(0, len(members), _POINTS_PER_FIT):
                 positions = members[start : start + _POINTS_PER_FIT]
-                batch = Batch(request, method, positions, [complete[i] for i in positions])
-                by_sample[method.sample_name, settings].append(batch)
+                batch = Batch(method, [complete[i] for i in positions])
+                by_sample[sample].append(Placed(batch, request, positions))
     return list(by_sample.values())
 
 
 def predict_fold(
-    problem: Problem,
-    train: Ints,
-    test: Ints,
-    seed: int,
-    batches: list[list[Batch]],
-    notes: Sequence[set[str]],
-) -> Iterator[tuple[Batch, Prediction]]:
-    """Fit each batch on `train` and predict `test`. `notes` has a set for each request."""
-    every = [batch for group in batches for batch in group]
-    fitted, training = problem.training(train, seed, (batch.method for batch in every))
-    depth = max(batch.depth for batch in every)
-    queries = Queries(transform(fitted, problem.X.take(test, axis=0)), depth)
-    for group in batches:
+    problem: Problem, train: Ints, test: Ints, seed: int, groups: list[list[Placed]]
+) -> Iterator[Fit]:
+    """Fit each batch on `train`, and predict `test`. Each sample is made once, and then dropped."""
+    depth = max(placed.batch.neighbours_needed for group in groups for placed in group)
+    prepared: dict[bool, tuple[Training, Queries]] = {}
+    for group in groups:
+        began, first = time.perf_counter(), group[0].batch
+        if (as_table := first.method.classifier.reads_table) not in prepared:
+            transforms, training = problem.training(train, seed, as_table)
+            X = transform(transforms, problem.rows.X.take(test, axis=0))
+            prepared[as_table] = training, Queries(X, depth)
+        training, queries = prepared[as_table]
         of_sampler: set[str] = set()
-        sample = group[0].method.sample(training, group[0].points[0], of_sampler)
-        for batch in group:
-            notes[batch.request].update(of_sampler)
-            prediction = batch.method.fit(sample, batch.points, notes[batch.request]).predict(
-                queries
-            )
-            if np.isnan(prediction.scores).any():
-                raise ValueError("some scores are NaN")
-            yield batch, prediction
+        try:
+            sample = first.sample(training, of_sampler)
+        except Exception as error:
+            yield from (Fit(placed, error, set(), 0, 0) for placed in group)
+            continue
+        shared_seconds = (time.perf_counter() - began) / len(group)
+        for placed in group:
+            yield _fit(placed, sample, queries, set(of_sampler), shared_seconds)
+
+
+def _fit(placed: Placed, sample: Training, queries: Queries, notes: set[str], spent: float) -> Fit:
+    began = time.perf_counter()
+    try:
+        model = placed.batch.fit(sample, notes)
+        fitted = time.perf_counter()
+        prediction = model.predict(queries)
+        if np.isnan(prediction.scores).any():
+            raise ValueError("some scores are NaN")
+    except Exception as error:
+        return Fit(placed, error, notes, 0, 0)
+    return Fit(placed, prediction, notes, spent + fitted - began, time.perf_counter() - fitted)

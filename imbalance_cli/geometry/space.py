@@ -1,4 +1,4 @@
-"""Exact nearest neighbours: `Rows(X).nearest(Queries(Q), k)`."""
+"""Exact nearest neighbours: `Points(X).nearest(Queries(Q), k)`."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Queries:
     def __init__(self, X: Floats, depth: int = 1) -> None:
         self.X = np.require(X, np.float64, ["C", "W"])
         self.depth = depth
-        self.found: WeakKeyDictionary[Rows, Neighbours] = WeakKeyDictionary()
+        self.found: WeakKeyDictionary[Points, Neighbours] = WeakKeyDictionary()
 
     @cached_property
     def by_locality(self) -> Ints:
@@ -55,7 +55,7 @@ class Queries:
         return Queries(_directions(self.X))
 
 
-class Rows:
+class Points:
     """Rows to search among. The distances to a row are divided by the root of its `spread`."""
 
     def __init__(
@@ -132,7 +132,7 @@ def spread(X: Floats, distance: Distance = "euclidean") -> Floats:
     NICDM also divides by the query's own spread, which changes no order, ratio or vote.
     """
     others = min(_HUB_NEIGHBOURS, len(X) - 1)
-    means = Rows(X, distance).nearest(Queries(X), others + 1).distances[:, 1:].mean(axis=1)
+    means = Points(X, distance).nearest(Queries(X), others + 1).distances[:, 1:].mean(axis=1)
     return np.maximum(means, means[means > 0].min()) if means.any() else np.ones(len(X))
 
 

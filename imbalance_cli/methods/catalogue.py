@@ -1,11 +1,15 @@
 """Every built-in classifier and strategy, by name."""
 
-from imbalance_cli.methods import linear, neighbours, svm
-from imbalance_cli.methods.auto import Auto
+from imbalance_cli.methods import linear
 from imbalance_cli.methods.base import Classifier
-from imbalance_cli.methods.learned import LearnedGammaKNN
-from imbalance_cli.methods.lmnn import LMNN
-from imbalance_cli.methods.samplers import (
+from imbalance_cli.methods.ensemble.auto import Auto
+from imbalance_cli.methods.ensemble.learned import LearnedGammaKNN
+from imbalance_cli.methods.neighbours import classifiers as neighbours
+from imbalance_cli.methods.neighbours.lmnn import LMNN
+from imbalance_cli.methods.strategies.samplers import (
+    AMONG_ALL,
+    IN_CLASS,
+    Adasyn,
     CleanedSMOTE,
     Oversampler,
     Sampler,
@@ -13,7 +17,8 @@ from imbalance_cli.methods.samplers import (
     edited_neighbours,
     outside_tomek_links,
 )
-from imbalance_cli.methods.weighting import BALANCED, CONE, COST_GRID, Weighting
+from imbalance_cli.methods.strategies.weighting import BALANCED, CONE, COST_GRID, Weighting
+from imbalance_cli.methods.svm import classifiers as svm
 
 CLASSIFIERS: dict[str, Classifier] = {
     "knn": neighbours.KNN,
@@ -35,11 +40,16 @@ CLASSIFIERS: dict[str, Classifier] = {
 }
 
 STRATEGIES: dict[str, Sampler | Weighting] = {
-    "smote": Oversampler("New rows between neighbours of the rare class", "SMOTE", k_neighbors=5),
-    "borderline-smote": Oversampler(
-        "SMOTE near the other class only", "BorderlineSMOTE", k_neighbors=5, m_neighbors=10
+    "smote": Oversampler(
+        "New rows between neighbours of the rare class", "SMOTE", k_neighbors=IN_CLASS
     ),
-    "adasyn": Oversampler("SMOTE, more of it near the other class", "ADASYN", n_neighbors=5),
+    "borderline-smote": Oversampler(
+        "SMOTE near the other class only",
+        "BorderlineSMOTE",
+        k_neighbors=IN_CLASS,
+        m_neighbors=AMONG_ALL,
+    ),
+    "adasyn": Adasyn("SMOTE, more of it near the other class", "ADASYN", n_neighbors=IN_CLASS),
     "smote-enn": CleanedSMOTE("SMOTE, less rows with mixed neighbours", edited_neighbours),
     "smote-tomek": CleanedSMOTE(
         "SMOTE, less the closest pairs across classes", outside_tomek_links

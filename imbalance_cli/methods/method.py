@@ -1,14 +1,23 @@
-"""A method: strategies, a classifier, fixed parameters and a grid."""
+"""A method: strategies, a classifier, fixed parameters, a grid and the search over it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from imbalance_cli.arrays import Bools
-from imbalance_cli.methods.base import Classifier, Model, Parameter, Params, Training
-from imbalance_cli.methods.samplers import RATIO, Sampler, own_ratio
-from imbalance_cli.methods.weighting import Weighting
+from imbalance_cli.methods.base import (
+    CLASS_WEIGHTS,
+    Classifier,
+    Model,
+    Parameter,
+    Params,
+    Part,
+    Training,
+)
+from imbalance_cli.methods.searches.base import Search, Space
+from imbalance_cli.methods.strategies.samplers import Sampler
+from imbalance_cli.methods.strategies.weighting import Weighting
+from imbalance_cli.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,8 +26,9 @@ class Method:
     spelling: str  # the standard one, such as "smote+gamma-knn"
     classifier: Classifier
     sampler: Sampler | None
+    sampler_name: str | None  # equal for methods that can share their samples
     weighting: Weighting | None
-    threshold: bool
+    search: Search
     parameters: Mapping[str, Parameter]  # of all the parts
     for_sampler: Mapping[str, str]  # a parameter's name here → its name in the sampler
     for_classifier: frozenset[str]
@@ -26,75 +36,89 @@ class Method:
     grid: Mapping[str, tuple[Any, ...]]
 
     @property
-    def exact_gamma(self) -> bool:
-        return self.spelling == "gamma-knn" and self.fixed.get("gamma") == "exact"
+    def parts(self) -> list[Part]:
+        return [part for part in (self.sampler, self.weighting, self.classifier) if part]
 
     @property
-    def searches_t(self) -> bool:
-        return bool(self.weighting and self.weighting.searches)
+    def cannot_hang(self) -> bool:
+        return self.classifier.cannot_hang and not self.sampler
 
     @property
-    def tunes_cut(self) -> bool:
-        return self.threshold or self.exact_gamma
-
-    @property
-    def quick(self) -> bool:
-        return self.classifier.quick and not self.sampler
-
-    @property
-    def sample_name(self) -> str | None:
-        """Equal for methods that can share their samples."""
-        return self.spelling.split("+")[-2] if self.sampler else None
+    def shares_work_as(self) -> str | None:
+        """Equal for methods that gain from running together: on one sample, or one search."""
+        return self.sampler_name or ("one search" if self.classifier.shares_search else None)
 
     @property
     def thread_safe(self) -> bool:
-        return self.classifier.thread_safe and (not self.sampler or self.sampler.thread_safe)
+        return all(part.thread_safe for part in self.parts)
+
+    @property
+    def calibrated(self) -> bool:
+        return self.classifier.calibrated and not (self.sampler or self.weighting)
+
+    @property
+    def two_classes_only(self) -> str:
+        """Why it has no sense for several classes, if it has none."""
+        return next((part.two_classes_only for part in self.parts if part.two_classes_only), "")
 
     @property
     def fingerprint(self) -> str:
         """All that decides this method's results, beside the package's own source."""
-        code = self.classifier.fingerprint, self.sampler and self.sampler.fingerprint
+        code = [part.fingerprint for part in self.parts]
         settings = sorted(self.fixed.items()), sorted(self.grid.items())
-        return repr((self.spelling, code, settings))
+        return repr((self.spelling, code, settings, self.classifier.reads_table))
 
-    def points(self, y: Bools) -> list[Params]:
-        """The grid for training labels `y`, in the order of scikit-learn's `ParameterGrid`."""
+    def space(self, rows: Rows) -> Space:
+        """The grid for these training rows, in the order of scikit-learn's `ParameterGrid`."""
         grid = dict(sorted(self.grid.items()))
-        if grid.get("ratio") == RATIO.grid:
-            own = own_ratio(y)
-            grid["ratio"] = tuple(ratio for ratio in RATIO.grid if ratio > own) or (1.0,)
-        return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+        for name, values in grid.items():
+            parameter = self.parameters[name]
+            if parameter.narrow and values == parameter.grid:
+                grid[name] = parameter.narrow(values, rows.class_sizes)
+        points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+        return Space(points, self.parameters, self._settings, rows.class_sizes)
 
     def at_first_point(self) -> "Method":
         return replace(self, grid={name: values[:1] for name, values in self.grid.items()})
 
     def complete(self, points: Sequence[Params]) -> list[Params]:
         """`points`, each with a value for every parameter."""
-        base = {name: parameter.default for name, parameter in self.parameters.items()} | self.fixed
-        if self.exact_gamma:
-            base["gamma"] = 1.0  # the plain ratio of distances, in which γ is then found as a cut
-        return [base | point for point in points]
+        settings = self._settings
+        return [settings | point for point in points]
+
+    @property
+    def _settings(self) -> Params:
+        return {name: parameter.default for name, parameter in self.parameters.items()} | self.fixed
 
     def sampler_params(self, point: Params) -> Params:
         return {inner: point[name] for name, inner in self.for_sampler.items()}
 
-    def sample(self, training: Training, point: Params, notes: set[str]) -> Training:
-        if not self.sampler:
-            return training
-        return self.sampler.sample(training, self.sampler_params(point), notes)
-
-    def fit(self, sample: Training, points: Sequence[Params], notes: set[str]) -> Model:
-        """Fit on rows that are already sampled, at complete points that one fit can serve."""
-        if not self.classifier.quick:  # those read only their own, and come in thousands
-            own = [{name: point[name] for name in self.for_classifier} for point in points]
-            if self.weighting:
-                for params, point in zip(own, points, strict=True):
-                    params["weights"] = self.weighting.weights(sample, point)
-            points = own
-        return self.classifier.fit(sample, points, notes)
+    def classifier_params(self, point: Params) -> Params:
+        return {name: point[name] for name in self.for_classifier}
 
     def is_shared(self, name: str) -> bool:
         """Whether one fit serves many values of this parameter."""
-        if self.weighting and name == "t":
+        if self.weighting and name not in self.for_classifier:
             return self.classifier.shares_weights
         return self.parameters[name].shared
+
+
+class Batch:
+    """Complete points of one method that a single fit serves."""
+
+    def __init__(self, method: Method, points: Sequence[Params]) -> None:
+        self.method, self.points = method, points
+        self._own = [method.classifier_params(point) for point in points]
+        self.neighbours_needed = method.classifier.neighbours_needed(self._own)
+
+    def sample(self, training: Training, notes: set[str]) -> Training:
+        if not (sampler := self.method.sampler):
+            return training
+        return sampler.sample(training, self.method.sampler_params(self.points[0]), notes)
+
+    def fit(self, sample: Training, notes: set[str]) -> Model:
+        points = self._own
+        if weighting := self.method.weighting:
+            weights = (weighting.weights(sample, point) for point in self.points)
+            points = [own | {CLASS_WEIGHTS: w} for own, w in zip(points, weights, strict=True)]
+        return self.method.classifier.fit(sample, points, notes)

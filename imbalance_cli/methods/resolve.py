@@ -11,14 +11,17 @@ from typing import Any
 import msgspec
 
 from imbalance_cli.config.schema import MethodSpec
+from imbalance_cli.decisions.cuts import cut_metric
 from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.methods.base import Classifier, Parameter, Params
 from imbalance_cli.methods.catalogue import ALIASES, CLASSIFIERS, STRATEGIES, THRESHOLD
+from imbalance_cli.methods.external.plugins import UNSET, OwnClassifier, OwnSampler, find_plugin
 from imbalance_cli.methods.method import Method
-from imbalance_cli.methods.neighbours import GAMMA_KNN, GAMMA_SYNTHETIC
-from imbalance_cli.methods.plugins import UNSET, OwnClassifier, OwnSampler, find_plugin
-from imbalance_cli.methods.samplers import Sampler
-from imbalance_cli.methods.weighting import Weighting
+from imbalance_cli.methods.searches.base import Search
+from imbalance_cli.methods.searches.grid import GridSearch
+from imbalance_cli.methods.searches.threshold import ThresholdSearch
+from imbalance_cli.methods.strategies.samplers import Sampler
+from imbalance_cli.methods.strategies.weighting import Weighting
 from imbalance_cli.metrics import F1, Metric
 
 MAX_GRID = 100_000
@@ -51,8 +54,8 @@ def resolve(
     weighting = strategy if isinstance(strategy, Weighting) else None
 
     parameters = _parameters(classifier, [*fixed, *tuned])
-    if sampler and classifier is GAMMA_KNN:
-        parameters["gamma_synthetic"] = GAMMA_SYNTHETIC
+    if sampler:
+        parameters |= classifier.after_sampling
     for_classifier, for_sampler = frozenset(parameters), {}
     if sampler:
         unknown = [name for name in (*fixed, *tuned) if name not in parameters]
@@ -70,15 +73,16 @@ def resolve(
         "+".join([THRESHOLD] * threshold + [*prefixes, last]),
         classifier,
         sampler,
+        prefixes[0] if sampler else None,
         weighting,
-        threshold,
+        _search(parameters, fixed, grid, strategy, threshold, metric),
         parameters,
         for_sampler,
         for_classifier,
         fixed,
         grid,
     )
-    _check_sense(method, metric)
+    _check_sense(method, threshold)
     return method
 
 
@@ -167,7 +171,33 @@ def _checked(place: str, parameter: Parameter, value: Any) -> Any:
         raise InputError(f"{place} cannot be {value!r} ({error}){remedy}") from None
 
 
-def _check_sense(method: Method, metric: Metric) -> None:
+def _search(
+    parameters: Mapping[str, Parameter],
+    fixed: Params,
+    grid: Mapping[str, tuple[Any, ...]],
+    strategy: Sampler | Weighting | None,
+    threshold: bool,
+    metric: Metric,
+) -> Search:
+    """The search that a part or a parameter asks for; by default, the grid."""
+    for name, parameter in parameters.items():
+        for word, search in parameter.searched_by.items():
+            if fixed.get(name) == word and not (strategy or threshold):
+                return search
+            if word in grid.get(name, [fixed.get(name)]):
+                raise InputError(f"{name}: {word} stands alone, with no strategy before it")
+    if isinstance(strategy, Weighting) and strategy.search:
+        if threshold or not cut_metric(metric).beta:
+            raise InputError(
+                "cone+ needs an F-measure as first metric, and no threshold+; try cost-grid+"
+            )
+        if tuned := strategy.parameters.keys() & grid.keys():
+            raise InputError(f"{min(tuned)} cannot be tuned; put it under params")
+        return strategy.search
+    return ThresholdSearch() if threshold else GridSearch()
+
+
+def _check_sense(method: Method, threshold: bool) -> None:
     classifier = method.classifier
     if method.weighting and not classifier.takes_weights:
         raise InputError("this classifier takes no class weights; try a sampler or threshold+")
@@ -175,15 +205,5 @@ def _check_sense(method: Method, metric: Metric) -> None:
         raise InputError("the strategy sets class_weight; remove one of the two")
     if method.sampler and classifier.validates_itself:
         raise InputError("it would validate itself on sampled rows; remove the sampler")
-    if method.threshold and not classifier.gives_scores:
+    if threshold and not classifier.gives_scores:
         raise InputError("threshold+ needs a classifier with decision_function or predict_proba")
-    if method.searches_t and (method.threshold or not metric.for_cuts.beta):
-        raise InputError(
-            "cone+ needs an F-measure as first metric, and no threshold+; try cost-grid+"
-        )
-    if "steps" in method.grid and method.searches_t:
-        raise InputError("steps cannot be tuned; put it under params")
-    if classifier is GAMMA_KNN:
-        gammas = method.grid.get("gamma") or [method.fixed["gamma"]]
-        if "exact" in gammas and not method.exact_gamma:
-            raise InputError("gamma: exact stands alone, on a gamma-knn with no strategy before it")

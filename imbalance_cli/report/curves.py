@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from imbalance_cli.arrays import Floats
-from imbalance_cli.metrics import Counts, Metric, precision, recall, sweep
+from imbalance_cli.metrics.counts import CountMetric, Counts, precision, recall, sweep
 from imbalance_cli.results.record import FoldResult, MethodInfo, Record, Scores
 from imbalance_cli.results.summary import Table
 
@@ -43,7 +43,7 @@ def gamma_used(fold: FoldResult, method: MethodInfo) -> float:
     return 1.0 if gamma == "exact" else float(gamma)  # still "exact" if it could not be tuned
 
 
-def gamma_curves(record: Record, table: Table, metric: Metric, gammas: Floats) -> Curves:
+def gamma_curves(record: Record, table: Table, metric: CountMetric, gammas: Floats) -> Curves:
     """The metric that each of `gammas` would have had on the test rows."""
 
     def curve(scores: Scores, fold: FoldResult, method: MethodInfo) -> Floats:

@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from imbalance_cli.arrays import Floats
-from imbalance_cli.report.comparison import Comparison
 from imbalance_cli.report.curves import RECALLS, Curves
 from imbalance_cli.report.style import BLACK, VERMILION, add_legend, label, line_style, panels
+from imbalance_cli.stats.comparison import Comparison
 
 
 def critical_difference(found: Comparison) -> Figure:

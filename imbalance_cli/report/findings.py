@@ -6,10 +6,10 @@ from dataclasses import asdict
 from math import isinf
 from typing import Any
 
-from imbalance_cli.report.comparison import ALPHA, Comparison
 from imbalance_cli.report.latex import booktabs, escape
 from imbalance_cli.report.layout import in_print
 from imbalance_cli.report.text import aligned, counted, listed, one_line, paragraph
+from imbalance_cli.stats.comparison import ALPHA, Comparison
 
 TESTS = {"wilcoxon": "Wilcoxon signed-rank test", "corrected-t": "Nadeau–Bengio corrected t-test"}
 

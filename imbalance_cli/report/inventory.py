@@ -10,7 +10,7 @@ from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.bundled import catalogue, load_bundled
 from imbalance_cli.methods.base import Parameter
 from imbalance_cli.methods.catalogue import CLASSIFIERS, STRATEGIES, THRESHOLD
-from imbalance_cli.methods.neighbours import GAMMA_SYNTHETIC
+from imbalance_cli.methods.neighbours.classifiers import GAMMA_SYNTHETIC
 from imbalance_cli.report.text import aligned
 
 
@@ -18,9 +18,9 @@ def inventory() -> str:
     datasets = [
         [
             data.name,
-            f"{len(data.y)} rows",
-            f"{len(data.columns)} features",
-            f"{data.y.mean():.1%} positive",
+            f"{len(data.rows.is_positive)} rows",
+            f"{len(data.rows.columns)} features",
+            f"{data.rows.is_positive.mean():.1%} positive",
         ]
         for name in catalogue()
         for data in load_bundled(DatasetSpec(name), CV())

@@ -10,13 +10,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from imbalance_cli.files import replacing
-from imbalance_cli.metrics import F1
+from imbalance_cli.metrics import F1, CountMetric
 from imbalance_cli.report import curves, figures, findings, layout, protocol
-from imbalance_cli.report.comparison import Comparison, compare
 from imbalance_cli.report.latex import escape, latex_table
 from imbalance_cli.report.style import house_style, save
 from imbalance_cli.results.record import Record
 from imbalance_cli.results.summary import Summary
+from imbalance_cli.stats.comparison import Comparison, compare
 
 PANELS_PER_FIGURE = 20
 FIGURES = ("critical-difference", "precision-recall", "f-against-gamma")
@@ -125,7 +125,9 @@ def _against_gamma(summary: Summary) -> Picture:
     }
     highest = max([1.0, *(gamma for gammas in used.values() for gamma in gammas)])
     gammas = np.ceil(highest) * np.arange(1, 101) / 100
-    metric = summary.metric if summary.metric.beta else F1
+    metric = (
+        summary.metric if isinstance(summary.metric, CountMetric) and summary.metric.beta else F1
+    )
     if not (found := curves.gamma_curves(record, table, metric, gammas)):
         return _no_curves(record)
     rating = layout.in_print(metric.name)

@@ -31,7 +31,7 @@ def protocol(record: Record) -> str:
     ]
     if any(fold.params for fold in record.folds):
         metric = find_metric(config.metrics[0])
-        cuts = f" (decision thresholds by {in_print(metric.for_cuts.name)})" if metric.ranks else ""
+        cuts = " (decision thresholds by F1)" if not metric.sets_cuts else ""
         sentences.append(
             f"Parameters were chosen by {in_print(metric.name)}{cuts}, "
             "in a cross-validation of "

@@ -90,4 +90,4 @@ class Record:
         return [f"{method} on {data}: {note}" for (method, data), note in reversed(errors.items())]
 
     def gives(self, metric: Metric) -> bool:
-        return not metric.ranks or metric.name in self.manifest.config.metrics
+        return metric.reads == "counts" or metric.name in self.manifest.config.metrics

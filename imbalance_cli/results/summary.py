@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from imbalance_cli.errors import InputError, suggest
-from imbalance_cli.metrics import Metric, find_metric
+from imbalance_cli.metrics import CountMetric, Metric, find_metric
 from imbalance_cli.results.record import FoldResult, Record
 from imbalance_cli.results.store import read_records
 
@@ -74,7 +74,9 @@ def summarise(record: Record, metric: Metric) -> Table:
 def ratings(folds: Sequence[FoldResult], metric: Metric) -> list[float]:
     """The metric on each split that finished."""
     return [
-        fold.metrics[metric.name] if metric.ranks else float(metric.of_counts(fold.counts))
+        float(metric.of_counts(fold.counts))
+        if isinstance(metric, CountMetric)
+        else fold.metrics[metric.name]
         for fold in folds
         if fold.counts
     ]

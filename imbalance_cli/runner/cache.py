@@ -15,9 +15,10 @@ import numpy as np
 
 import imbalance_cli
 from imbalance_cli.evaluation.nested import Outcome
-from imbalance_cli.evaluation.splits import Split
 from imbalance_cli.methods.method import Method
+from imbalance_cli.metrics import Decisions
 from imbalance_cli.runner.plan import Study
+from imbalance_cli.splits.schemes import Split
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "numba")
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
@@ -40,7 +41,15 @@ def code_digest() -> str:
 
 def keys_of(study: Study, split: Split, methods: Iterable[Method]) -> list[str]:
     problem = study.problem
-    protocol = problem.preprocess, problem.cv.scheme, problem.cv.inner_folds, problem.metric
+    protocol = (
+        problem.preprocess,
+        problem.cv.scheme,
+        problem.cv.inner_folds,
+        problem.cv.gap,
+        problem.metric,
+        problem.budget,
+        problem.calibrate,
+    )
     seeds = split.inner_seed, split.seed
     shared = hashlib.sha256(repr((code_digest(), study.sha256, protocol, seeds)).encode())
     shared.update(split.test.data)
@@ -57,14 +66,20 @@ class Cache:
             "SELECT checksum, value FROM work WHERE key = ?", [key]
         ):
             if isinstance(value, bytes) and checksum == _checksum(key, value):
-                scores, positive, params, notes = msgspec.msgpack.decode(value)
-                return Outcome(np.frombuffer(scores), np.frombuffer(positive, bool), params, notes)
+                scores, labels, chances, *rest = msgspec.msgpack.decode(value)
+                labels = np.frombuffer(labels, np.int64)
+                shape = (len(labels), -1) if len(scores) > labels.nbytes else -1
+                chances = np.frombuffer(chances).reshape(shape) if chances else None
+                return Outcome(
+                    Decisions(np.frombuffer(scores).reshape(shape), labels, chances), *rest
+                )
         return None
 
     def put(self, outcomes: dict[str, Outcome]) -> None:
         values: list[Any] = []
         for key, found in outcomes.items():
-            parts = found.scores.tobytes(), found.positive.tobytes(), found.params, found.notes
+            arrays = [None if array is None else array.tobytes() for array in found.decisions]
+            parts = *arrays, found.params, found.notes, found.fit_seconds, found.predict_seconds
             value = msgspec.msgpack.encode(parts)
             values += key, _checksum(key, value), value
         self._execute("REPLACE INTO work VALUES " + ",".join(["(?,?,?)"] * len(outcomes)), values)

@@ -1,7 +1,7 @@
 """All that can be known, and refused, before any method is fitted."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,12 +11,14 @@ from imbalance_cli.config.schema import Config
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.load import load_datasets
 from imbalance_cli.data.names import listing
+from imbalance_cli.decisions.budget import Budget
 from imbalance_cli.errors import InputError
-from imbalance_cli.evaluation.folds import Problem
-from imbalance_cli.evaluation.splits import Split, groups_of_identical_rows, outer_splits
+from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import resolve
 from imbalance_cli.metrics import Metric, find_metric
+from imbalance_cli.splits.folds import groups_of_identical_rows
+from imbalance_cli.splits.schemes import Split, outer_splits
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +83,8 @@ class Plan:
         """How many fits a plain grid search would make for this method, at most."""
         total = 0
         for study in self.studies:
-            points = len(method.points(study.dataset.y))
-            points *= method.complete([{}])[0]["steps"] if method.searches_t else 1
-            inner = points * self.config.cv.inner_folds if points > 1 or method.tunes_cut else 0
+            inner = method.search.most_points(method.space(study.problem.rows))
+            inner *= self.config.cv.inner_folds
             total += len(study.splits) * (inner + 1)
         return total
 
@@ -108,24 +109,37 @@ def make_plan(source: ConfigFile) -> Plan:
                     raise InputError(
                         f"dataset {dataset.name!r} is listed twice; rename or remove one"
                     )
-                studies[dataset.name] = _study(dataset, config, metrics[0])
+                studies[dataset.name] = _study(dataset, config, metrics, entry.budget)
         except InputError as error:
             raise document.error(("datasets", position), str(error)) from None
     return Plan(source, list(studies.values()), list(methods.values()), metrics)
 
 
-def _study(dataset: Dataset, config: Config, metric: Metric) -> Study:
-    X, y, categories = np.ascontiguousarray(dataset.X), dataset.y, dataset.categories
-    twins = groups_of_identical_rows(X)
-    keys = twins if config.cv.scheme == "group" and not config.cv.column else dataset.split_by
+def _study(dataset: Dataset, config: Config, metrics: list[Metric], budget: str | None) -> Study:
+    rows = replace(dataset.rows, X=np.ascontiguousarray(dataset.rows.X))
+    twins = groups_of_identical_rows(rows.X)
+    if config.cv.scheme == "group" and not config.cv.column:
+        rows = replace(rows, group=twins)
     try:
-        splits = outer_splits(y, keys, config.cv)
+        splits = outer_splits(rows, config.cv)
     except InputError as error:
         raise InputError(f"dataset {dataset.name!r}: {error}") from None
     digest = hashlib.sha256()
-    for array in (X, y, categories, dataset.split_by):
+    categories = np.array([column.kind == "category" for column in rows.columns])
+    labels = rows.y if rows.several_classes else rows.is_positive
+    for array in (
+        rows.X,
+        labels,
+        categories,
+        dataset.rows.group,
+        rows.time,
+        rows.missed,
+        rows.alert,
+    ):
         digest.update(b"" if array is None else np.ascontiguousarray(array).data)
-    problem = Problem(X, y, categories, keys, config.preprocess, config.cv, metric)
+    calibrate = any(metric.reads == "probabilities" for metric in metrics)
+    cap = Budget.parse(budget) if budget else None
+    problem = Problem(rows, config.preprocess, config.cv, metrics[0], cap, calibrate)
     return Study(dataset, problem, splits, digest.hexdigest(), _twins(twins, splits))
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from imbalance_cli.evaluation.nested import Outcome
-from imbalance_cli.evaluation.splits import Split
 from imbalance_cli.methods.method import Method
 from imbalance_cli.metrics import Counts
 from imbalance_cli.report.tables import render
@@ -23,11 +22,12 @@ from imbalance_cli.results.store import MANIFEST, write_record
 from imbalance_cli.results.summary import summarise
 from imbalance_cli.runner.cache import Cache, keys_of, versions
 from imbalance_cli.runner.folder import CACHE, claim, owners_of
-from imbalance_cli.runner.local import LocalPool
 from imbalance_cli.runner.plan import Plan, Study
+from imbalance_cli.runner.pools.local import LocalPool
 from imbalance_cli.runner.progress import progress
 from imbalance_cli.runner.schedule import schedule, sharing_groups
 from imbalance_cli.runner.tasks import Failure, Pool, Task
+from imbalance_cli.splits.schemes import Split
 from imbalance_cli.threads import cores
 
 Results = dict[tuple[Split, Method], Outcome | Failure]
@@ -68,7 +68,7 @@ def compute(plan: Plan, options: Options, results: Results) -> None:
     with closing(Cache(options.out / CACHE / "work.sqlite", notify)) as cache:
         tasks = []
         # The largest go first, so that no core waits for one of them at the end.
-        for study in sorted(plan.studies, key=lambda study: -study.problem.X.size):
+        for study in sorted(plan.studies, key=lambda study: -study.problem.rows.X.size):
             for split in study.splits:
                 keys = [] if options.fresh else keys_of(study, split, plan.methods)
                 for method, key in zip(plan.methods, keys, strict=False):
@@ -105,7 +105,7 @@ def _size(task: Task) -> int:
 def _pool(options: Options, timed: bool, notify: Callable[[str], None]) -> Pool:
     if options.cluster is None:
         return LocalPool(options.jobs or cores(), timed)
-    from imbalance_cli.runner.cluster import ClusterPool
+    from imbalance_cli.runner.pools.cluster import ClusterPool
 
     return ClusterPool(options.cluster, timed, notify)
 
@@ -129,7 +129,7 @@ def make_record(plan: Plan, results: Results, owners: list[str]) -> Record:
 def _describe(study: Study) -> DatasetInfo:
     data = study.dataset
     notices = (*study.notices, *study.twin_notices)
-    sizes = len(data.y), len(data.columns), int(data.y.sum())
+    sizes = len(data.rows.is_positive), len(data.rows.columns), int(data.rows.is_positive.sum())
     return DatasetInfo(data.name, *sizes, data.positive, len(study.splits), study.sha256, notices)
 
 
@@ -139,11 +139,8 @@ def _row(
     place = study.dataset.name, method.name, split.repeat, split.fold
     if isinstance(found, Failure):
         return FoldResult(*place, None, {}, {}, f"error: {found.reason}")
-    y = study.dataset.y[split.test]
-    counts = Counts(*map(int, Counts.of(y, found.positive)))
-    metrics = {
-        m.name: round(m.of_scores(y, found.scores) if m.ranks else float(m.of_counts(counts)), 12)
-        for m in plan.metrics
-    }
-    scores = Scores(split.test, y, found.scores)
+    rows, decisions = study.problem.labelled.take(split.test), found.decisions
+    counts = Counts(*map(int, Counts.of(rows.is_positive, decisions.labels == 1)))
+    metrics = {m.name: round(m.of(rows, decisions), 12) for m in plan.metrics}
+    scores = Scores(split.test, rows.is_positive, decisions.scores)
     return FoldResult(*place, counts, metrics, found.params, "; ".join(found.notes), scores)

@@ -21,7 +21,7 @@ def sharing_groups(methods: Sequence[Method], timed: bool) -> list[tuple[Method,
     """The neighbour rules go together, as do the methods of one sampler; unless each is timed."""
     groups = defaultdict(list)
     for method in methods:
-        shared = "search" if method.quick else method.sample_name
+        shared = method.shares_work_as
         groups[shared if shared and not timed else method].append(method)
     return list(map(tuple, groups.values()))
 

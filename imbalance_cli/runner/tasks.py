@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from imbalance_cli.evaluation.folds import Problem
 from imbalance_cli.evaluation.nested import Outcome, evaluate
-from imbalance_cli.evaluation.splits import Split
+from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.methods.method import Method
 from imbalance_cli.runner.plan import Study
+from imbalance_cli.splits.schemes import Split
 from imbalance_cli.threads import limited_to
 
 

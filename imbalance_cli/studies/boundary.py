@@ -16,9 +16,10 @@ from matplotlib.patches import Patch
 from imbalance_cli.arrays import Bools, Floats
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Training
-from imbalance_cli.methods.neighbours import GAMMA_KNN
-from imbalance_cli.methods.votes import CUT
+from imbalance_cli.methods.neighbours.classifiers import GAMMA_KNN
+from imbalance_cli.methods.neighbours.votes import CUT
 from imbalance_cli.report import style
+from imbalance_cli.rows import Rows
 from imbalance_cli.studies.study import Row, Study, column, log_x, where
 
 NEGATIVES = 1000
@@ -79,7 +80,7 @@ def _sample(positives: int, overlap: float, generator: np.random.Generator) -> T
     y: Bools = np.arange(NEGATIVES + positives) >= NEGATIVES
     X = generator.uniform((-overlap, 0), (1, 1), (len(y), 2))
     X[~y, 0] *= -1
-    return Training(X, y)
+    return Training(Rows(X, y))
 
 
 def _scores(sample: Training, settings: list[tuple[int, float]], places: Floats) -> Floats:
@@ -110,10 +111,10 @@ def _headline(rows: list[Row], classes: str, positives: int) -> Row:
 
 
 def _draw_map(axes: Axes, sample: Training) -> None:
-    settings = [(K, 1.0), (K, correcting_gamma(int(sample.y.sum())))]
+    settings = [(K, 1.0), (K, correcting_gamma(int(sample.rows.is_positive.sum())))]
     plain, corrected = _scores(sample, settings, DRAWN).reshape(2, len(YS), len(XS))
     axes.contourf(XS, YS, plain, [CUT, 2], colors=[style.POSITIVE], alpha=0.25)
-    (x, y), positive = sample.X.T, sample.y
+    (x, y), positive = sample.X.T, sample.rows.is_positive
     axes.scatter(x[~positive], y[~positive], s=2, color=style.NEGATIVE, linewidths=0, alpha=0.7)
     size = 4 + 200 / positive.sum()
     axes.scatter(x[positive], y[positive], s=size, color=style.POSITIVE, marker="+", linewidths=0.7)

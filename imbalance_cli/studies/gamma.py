@@ -6,15 +6,17 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
+from imbalance_cli.column import Column
 from imbalance_cli.config.schema import CV, MethodSpec
-from imbalance_cli.data.dataset import Column, Dataset
+from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.errors import InputError
-from imbalance_cli.evaluation.folds import Problem
-from imbalance_cli.evaluation.splits import outer_splits
-from imbalance_cli.evaluation.tuning import validate
+from imbalance_cli.evaluation.problem import Problem
+from imbalance_cli.evaluation.validation import validate
 from imbalance_cli.methods.resolve import resolve
-from imbalance_cli.metrics import F1, Counts
+from imbalance_cli.methods.searches.base import Ratings, Trial
 from imbalance_cli.report import style
+from imbalance_cli.rows import Rows
+from imbalance_cli.splits.schemes import outer_splits
 from imbalance_cli.studies.study import Row, Study, column, log_x, where
 
 FEWEST_POSITIVES = 20
@@ -29,12 +31,15 @@ def split_cube(seed: int, rows: int = 4000, features: int = 5) -> Dataset:
     X = np.random.default_rng(seed).random((rows, features))
     X[:, 0] = (X[:, 0] + y) / 2
     columns = tuple(Column(f"x{i + 1}") for i in range(features))
-    return Dataset(f"a split {features}-dimensional cube", X, y, columns, "class", "+", "−")
+    return Dataset(f"a split {features}-dimensional cube", Rows(X, y, columns, ("−", "+")), "class")
 
 
 def gamma(dataset: Dataset, repeats: int, seed: int) -> Study:
     """Halve the positives again and again, and rate every γ by cross-validation each time."""
-    positives, negatives = int(dataset.y.sum()), int((~dataset.y).sum())
+    positives, negatives = (
+        int(dataset.rows.is_positive.sum()),
+        int((~dataset.rows.is_positive).sum()),
+    )
     if min(positives, negatives) < CV().folds:
         raise InputError(f"{dataset.name}: this study needs {CV().folds} rows of each class")
     counts = [positives]
@@ -70,16 +75,17 @@ def gamma(dataset: Dataset, repeats: int, seed: int) -> Study:
 
 def _rate(dataset: Dataset, positives: int, spec: MethodSpec, repeats: int, seed: int) -> list[Row]:
     """Each grid point's mean F1, over repeated draws of this many positives."""
-    method, negatives = resolve(spec), np.flatnonzero(~dataset.y)
-    points = method.points(dataset.y)
-    problem = Problem(dataset.X, dataset.y, dataset.categories, preprocess=("standard",))
+    method, negatives = resolve(spec), np.flatnonzero(~dataset.rows.is_positive)
+    points = method.space(dataset.rows).points
+    problem = Problem(dataset.rows, preprocess=("standard",))
     generator, parts = np.random.default_rng([seed, positives]), []
     for _ in range(repeats):
-        kept = generator.choice(np.flatnonzero(dataset.y), positives, replace=False)
+        kept = generator.choice(np.flatnonzero(dataset.rows.is_positive), positives, replace=False)
         rows = np.concatenate([negatives, kept])
-        splits = outer_splits(dataset.y[rows], None, CV(seed=int(generator.integers(2**32))))
+        splits = outer_splits(problem.labelled.take(rows), CV(seed=int(generator.integers(2**32))))
         parts += [(rows[split.train], rows[split.test]) for split in splits]
-    [result] = validate(problem, parts, seed, [(method, points)])
+    [validation] = validate(problem, parts, seed, [(method, Trial(points))])
+    assert isinstance(validation.result, Ratings)
     return [
         {
             "method": method.spelling,
@@ -89,9 +95,7 @@ def _rate(dataset: Dataset, positives: int, spec: MethodSpec, repeats: int, seed
             "gamma_synthetic": point.get("gamma_synthetic", ""),
             "f1": float(f1),
         }
-        for point, f1 in zip(
-            points, F1.of_counts(Counts(*result.counts)).mean(axis=-1), strict=True
-        )
+        for point, f1 in zip(points, validation.result.overall, strict=True)
     ]
 
 

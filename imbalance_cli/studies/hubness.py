@@ -10,7 +10,7 @@ from scipy.stats import skew
 from imbalance_cli.arrays import Floats
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.errors import InputError
-from imbalance_cli.geometry.space import TIE, Queries, Rows, spread
+from imbalance_cli.geometry.space import TIE, Points, Queries, spread
 from imbalance_cli.report.style import GREY, add_legend, label, line_style, panels
 from imbalance_cli.studies.inputs import standardised
 from imbalance_cli.studies.study import Row, Study, column, log_x, where
@@ -19,7 +19,7 @@ from imbalance_cli.threads import thread_map
 
 def occurrences(X: Floats, k: int, reduced: bool = False) -> Floats:
     """N_k of distinct rows. Those tied for the k-th place share it, as they would a vote."""
-    rows, queries = Rows(X, spread=spread(X) if reduced else None), Queries(X)
+    rows, queries = Points(X, spread=spread(X) if reduced else None), Queries(X)
     ties = rows.nearest(queries, k + 1).ties.max()
     found = rows.nearest(queries, k + 1 + ties)
     distances, neighbours = found.distances[:, 1:], found.rows[:, 1:]  # the first is the row itself

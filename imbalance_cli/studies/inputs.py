@@ -9,7 +9,7 @@ from imbalance_cli.data.bundled import catalogue
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.load import load_datasets
 from imbalance_cli.errors import InputError, suggest
-from imbalance_cli.evaluation.preprocess import fit_transform
+from imbalance_cli.preprocessing import fit_transform
 
 
 def load(name: str, target: str | None, positive: tuple[str, ...]) -> list[Dataset]:
@@ -32,4 +32,4 @@ def load_rows(name: str, target: str | None) -> Dataset:
 
 def standardised(dataset: Dataset) -> Floats:
     """All the rows, as a run would prepare them by default."""
-    return fit_transform(["standard"], dataset.X, dataset.categories)[1]
+    return fit_transform(dataset.rows, ["standard"])[1]

@@ -15,15 +15,17 @@ from imbalance_cli.config.schema import CV, PCA, MethodSpec, Step
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.names import find_column
 from imbalance_cli.errors import InputError, suggest
-from imbalance_cli.evaluation.folds import Problem
 from imbalance_cli.evaluation.nested import Fitted, fit
-from imbalance_cli.evaluation.preprocess import Rescale, fit_transform
+from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.methods.base import Params
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import resolve
 from imbalance_cli.metrics import F1, Counts
+from imbalance_cli.preprocessing import fit_transform
+from imbalance_cli.preprocessing.scaling import Rescale
 from imbalance_cli.report import style
 from imbalance_cli.report.protocol import settings
+from imbalance_cli.rows import Rows
 from imbalance_cli.studies.study import Study
 
 RESOLUTION = 200
@@ -79,9 +81,7 @@ def regions(
     rows = []
     for (dataset, method), axes in zip(product(datasets, methods), grid, strict=True):
         plane = _plane(dataset, features, scaled)
-        problem = Problem(
-            plane.X, dataset.y, np.zeros(2, bool), None, plane.preprocess, CV(seed=seed)
-        )
+        problem = Problem(dataset.rows.with_features(plane.X), plane.preprocess, CV(seed=seed))
         try:
             fitted = fit(problem, method)
         except Exception as error:  # it may be the user's own class
@@ -91,7 +91,7 @@ def regions(
         params = {**method.fixed, **fitted.params}
         title = [f"{method.name} on {dataset.name}", *textwrap.wrap(settings(params), 38)]
         axes.set_title("\n".join(map(style.label, title)))
-        counts = Counts.of(dataset.y, fitted.predict(plane.X)[1])
+        counts = Counts.of(dataset.rows.is_positive, fitted.predict(Rows(plane.X)).labels)
         rows.append(
             {
                 "dataset": dataset.name,
@@ -111,10 +111,12 @@ def regions(
 
 
 def _plane(dataset: Dataset, features: Sequence[str], scaled: bool) -> Plane:
-    names, is_category = [column.name for column in dataset.columns], dataset.categories
+    rows = dataset.rows
+    names = [column.name for column in rows.columns]
+    is_category = np.array([column.kind == "category" for column in rows.columns])
     scaling: tuple[Step, ...] = ("standard",) if scaled else ()
     if not features and (len(names) != 2 or is_category.any()):
-        _, X = fit_transform([*scaling, PCA(2)], dataset.X, is_category)
+        _, X = fit_transform(rows, [*scaling, PCA(2)])
         if X.shape[1] < 2:
             raise InputError(f"{dataset.name} has one feature, and a picture needs two")
         return Plane(X, ["principal component 1", "principal component 2"], ())
@@ -122,8 +124,8 @@ def _plane(dataset: Dataset, features: Sequence[str], scaled: bool) -> Plane:
     chosen = chosen or [0, 1]
     if is_category[chosen].any():
         raise InputError("--features: a category cannot be an axis; name two numeric columns")
-    _, X = fit_transform([], dataset.X[:, chosen], is_category[chosen])  # fills in what is missing
-    return Plane(X, [names[i] for i in chosen], scaling)
+    _, X = fit_transform(rows.with_features(rows.X[:, chosen]), [])  # fills in what is missing
+    return Plane(X[:, :2], [names[i] for i in chosen], scaling)
 
 
 def _support_vectors(fitted: Fitted) -> Floats | None:
@@ -143,12 +145,16 @@ def _draw(
     border = 0.08 * np.where(high > low, high - low, 1)
     xs, ys = np.linspace(low - border, high + border, RESOLUTION).T
     grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    scores, positive = fitted.predict(grid)
+    scores, labels, _ = fitted.predict(Rows(grid))
+    positive = labels == 1
     scores, side = np.reshape([scores, _side(scores, positive)], (2, RESOLUTION, RESOLUTION))
     axes.contourf(xs, ys, side, [-2, 0, 2], colors=[style.NEGATIVE, style.POSITIVE], alpha=0.15)
     axes.contour(xs, ys, side, [0], colors=style.BLACK, linewidths=1, zorder=3)
 
-    points = {"negative": plane.X[~dataset.y], "positive": plane.X[dataset.y]}
+    points = {
+        "negative": plane.X[~dataset.rows.is_positive],
+        "positive": plane.X[dataset.rows.is_positive],
+    }
     if support is not None:
         axes.contour(xs, ys, scores, [-1, 1], colors=style.BLACK, linewidths=0.7, linestyles="--")
         points["support vector"] = support

@@ -49,8 +49,8 @@ def test_declared_types(load):
         "@relation r\n@attribute zip {10,20}\n@attribute day date 'yyyy-MM-dd'\n"
         "@attribute y {a,b}\n@data\n10,1970-01-03,a\n20,'1970-01-05',b\n"
     )
-    assert [column.kind for column in data.columns] == ["category", "date"]
-    np.testing.assert_array_equal(data.X, [[0, 2], [1, 4]])
+    assert [column.kind for column in data.rows.columns] == ["category", "date"]
+    np.testing.assert_array_equal(data.rows.X, [[0, 2], [1, 4]])
 
 
 @pytest.mark.parametrize(
@@ -116,5 +116,9 @@ def test_damage_ends_in_a_dataset_or_a_refusal(load, content, edits):
         content = content[:at] + piece + content[at + length :]
     with suppress(InputError):
         data = load(content)
-        assert data.X.shape == (len(data.y), len(data.columns))
-        assert data.y.any() and not data.y.all() and not np.isinf(data.X).any()
+        assert data.rows.X.shape == (len(data.rows.is_positive), len(data.rows.columns))
+        assert (
+            data.rows.is_positive.any()
+            and not data.rows.is_positive.all()
+            and not np.isinf(data.rows.X).any()
+        )

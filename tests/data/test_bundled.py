@@ -22,17 +22,22 @@ def bundled(name, **keys):
 @pytest.mark.parametrize("row", CHECKSUMS, ids=lambda row: row[0])
 def test_rows_values_and_order(row):
     (data,) = bundled(row[0])
-    i = np.arange(1, len(data.y) + 1)
-    found = [*data.X.shape, data.y.sum(), i @ data.y, i @ data.X.sum(axis=1)]
+    i = np.arange(1, len(data.rows.is_positive) + 1)
+    found = [
+        *data.rows.X.shape,
+        data.rows.is_positive.sum(),
+        i @ data.rows.is_positive,
+        i @ data.rows.X.sum(axis=1),
+    ]
     assert found == pytest.approx(list(map(float, row[1:])), rel=1e-7)
     assert data.layout.names[-1] == data.target
 
 
 def test_the_catalogue_is_the_published_table_and_iris():
     assert list(catalogue()) == [row[0] for row in CHECKSUMS] + ["iris"]
-    assert [(data.name, data.y.sum(), data.negative) for data in bundled("iris")] == [
-        (f"iris:{species}", 50, "other") for species in ("setosa", "versicolor", "virginica")
-    ]
+    assert [
+        (data.name, data.rows.is_positive.sum(), data.negative) for data in bundled("iris")
+    ] == [(f"iris:{species}", 50, "other") for species in ("setosa", "versicolor", "virginica")]
 
 
 def test_drop_and_positive():

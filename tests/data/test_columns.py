@@ -2,9 +2,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pytest
+from imbalance_cli.evaluation.preprocess import MAX_LEVELS, fit_transform
 
 from imbalance_cli.config.schema import CV
-from imbalance_cli.evaluation.preprocess import MAX_LEVELS, fit_transform
 
 PLAIN = [i * i % 97 + 0.25 for i in range(300)]
 DAYS = [date(2023, 12, 1) + timedelta(7 * i % 90) for i in range(40)]
@@ -31,7 +31,7 @@ random = np.random.default_rng(0)
 )
 def test_one_odd_number_among_plain_ones(typed, value, at, load, column):
     data = load(column([*PLAIN[:at], typed, *PLAIN[at:]]))
-    np.testing.assert_array_equal(data.X[:, 0], [*PLAIN[:at], value, *PLAIN[at:]])
+    np.testing.assert_array_equal(data.rows.X[:, 0], [*PLAIN[:at], value, *PLAIN[at:]])
 
 
 @pytest.mark.parametrize("at", [0, 250])
@@ -52,7 +52,7 @@ def test_a_word_for_missing(load, refusal, column):
 
 def test_units(load, refusal, column):
     data = load(column([f"{value} kg" for value in PLAIN]))
-    assert (data.X[:, 0].tolist(), data.columns[0].unit) == (PLAIN, "kg")
+    assert (data.rows.X[:, 0].tolist(), data.rows.columns[0].unit) == (PLAIN, "kg")
     assert "not a number in kg" in refusal(column([*(f"{x} kg" for x in PLAIN), "500 g"]))
 
 
@@ -66,14 +66,14 @@ def test_a_mark_that_could_be_either(load, refusal):
 
 def test_booleans(load, column):
     data = load(column(["TRUE", "false", "", "True "]))
-    assert data.columns[0].kind == "boolean"
-    np.testing.assert_array_equal(data.X[:, 0], [1, 0, np.nan, 1])
+    assert data.rows.columns[0].kind == "boolean"
+    np.testing.assert_array_equal(data.rows.X[:, 0], [1, 0, np.nan, 1])
 
 
 def test_categories(load, column):
     data = load(column(["EU", "NA", "eu ", "", "None", "EU"]))
-    assert data.columns[0].levels == ("EU", "NA", "None")
-    np.testing.assert_array_equal(data.X[:, 0], [0, 1, 0, np.nan, 2, 0])
+    assert data.rows.columns[0].levels == ("EU", "NA", "None")
+    np.testing.assert_array_equal(data.rows.X[:, 0], [0, 1, 0, np.nan, 2, 0])
     assert load(column(["0", "1", "2", "3+"] * 10)).columns[0].kind == "category"
     zips = load(column(["01234", "75001", "01234"]), categorical=("x",))
     assert zips.columns[0].levels == ("01234", "75001")
@@ -81,8 +81,8 @@ def test_categories(load, column):
 
 def test_thousands_of_categories_give_few_columns(load, column):
     data = load(column([f"t{i % 2000}" for i in range(6000)]))
-    assert len(data.columns[0].levels) == 2000
-    _, X = fit_transform(["standard"], data.X, np.array([True, False]))
+    assert len(data.rows.columns[0].levels) == 2000
+    _, X = fit_transform(["standard"], data.rows.X, np.array([True, False]))
     assert X.shape[1] == MAX_LEVELS + 1
 
 
@@ -96,9 +96,9 @@ def test_thousands_of_categories_give_few_columns(load, column):
 )
 def test_dates(spelling, load, column):
     data = load(column([*(day.strftime(spelling) for day in DAYS), ""]))
-    assert data.columns[0].kind == "date"
+    assert data.rows.columns[0].kind == "date"
     expected = [(day - date(1970, 1, 1)).days for day in DAYS]
-    np.testing.assert_array_equal(data.X[:, 0], [*expected, np.nan])
+    np.testing.assert_array_equal(data.rows.X[:, 0], [*expected, np.nan])
 
 
 def test_times_of_day_count(load, column):
@@ -140,7 +140,7 @@ def test_one_bad_date(typed, refusal, column):
 )
 def test_left_out(name, cells, reason, load, column):
     data = load(column(cells, name))
-    assert (data.left_out, len(data.columns)) == ({name: reason}, 1)
+    assert (data.left_out, len(data.rows.columns)) == ({name: reason}, 1)
     assert tuple(data.repeated_ids) == ((name,) if "repeats" in reason else ())
 
 
@@ -166,7 +166,7 @@ def test_numeric_keeps_what_looks_like_an_id(load, column):
 def test_a_group_column(load, column):
     big = 2**53  # floats cannot tell these apart
     data = load(column([big, big + 1, big, "", ""]), cv=CV("group", column="x"))
-    assert [c.name for c in data.columns] == ["other"]
+    assert [c.name for c in data.rows.columns] == ["other"]
     assert np.unique(data.split_by, return_inverse=True)[1].tolist() == [0, 1, 0, 2, 3]
     assert "each is a group of its own" in data.notices[-1]
 
@@ -174,7 +174,7 @@ def test_a_group_column(load, column):
 def test_a_time_column(load, refusal, column):
     by_time = CV("time", column="x")
     data = load(column(["31/01/2024", "01/02/2024", "30/12/2023"]), cv=by_time)
-    assert (np.argsort(data.split_by).tolist(), len(data.columns)) == ([2, 0, 1], 1)
+    assert (np.argsort(data.split_by).tolist(), len(data.rows.columns)) == ([2, 0, 1], 1)
     assert load(column(range(30)), cv=by_time).split_by.tolist() == list(range(30))
     assert "line 3, column 'x': the row has no time" in refusal(column([1, "", 2]), cv=by_time)
     assert "no date or number" in refusal(column(["May", "June"]), cv=by_time)

@@ -84,10 +84,10 @@ SAME = {
 
 def test_the_clean_file(load):
     data = load(CLEAN)
-    assert data.columns[2].levels == ("Côte d’Azur", "Nord", "Île de France")
-    assert data.X[:, 0].tolist() == [float(row[0]) for row in ROWS]
-    assert np.flatnonzero(np.isnan(data.X[:, 1])).tolist() == [7]
-    assert data.y.tolist() == [row[3] == "yes" for row in ROWS]
+    assert data.rows.columns[2].levels == ("Côte d’Azur", "Nord", "Île de France")
+    assert data.rows.X[:, 0].tolist() == [float(row[0]) for row in ROWS]
+    assert np.flatnonzero(np.isnan(data.rows.X[:, 1])).tolist() == [7]
+    assert data.rows.is_positive.tolist() == [row[3] == "yes" for row in ROWS]
 
 
 @pytest.mark.parametrize("way", SAME)
@@ -234,4 +234,4 @@ def test_damage_ends_in_a_dataset_or_a_refusal(load, edits):
     except InputError as error:
         assert "data.csv" in str(error)
     else:
-        assert len(data.X) == len(data.y) >= len(ROWS) - 4
+        assert len(data.rows.X) == len(data.rows.is_positive) >= len(ROWS) - 4

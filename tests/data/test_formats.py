@@ -39,8 +39,8 @@ def parquet(tmp_path):
 
 def test_svmlight(load):
     data = load("# made by hand\n+1 1:0.5 3:2 # first\n-1 qid:4 2:-1\n-1\n")
-    np.testing.assert_array_equal(data.X, [[0.5, 0, 2], [0, -1, 0], [0, 0, 0]])
-    assert (data.positive, data.y.tolist()) == ("+1", [1, 0, 0])
+    np.testing.assert_array_equal(data.rows.X, [[0.5, 0, 2], [0, -1, 0], [0, 0, 0]])
+    assert (data.positive, data.rows.is_positive.tolist()) == ("+1", [1, 0, 0])
 
 
 def test_svmlight_refusals(refusal):

@@ -11,7 +11,11 @@ def table(*labels):
 @pytest.mark.parametrize(("rare", "common"), [("yes", "no"), ("no", "yes"), ("1", "2"), ("2", "1")])
 def test_the_rarer_is_positive_and_is_told(rare, common, load):
     data = load(table(common, rare, common))
-    assert (data.y.tolist(), data.positive, data.negative) == ([0, 1, 0], rare, common)
+    assert (data.rows.is_positive.tolist(), data.positive, data.negative) == (
+        [0, 1, 0],
+        rare,
+        common,
+    )
     assert f"positive: '{rare}'" in data.notices[0]
 
 
@@ -27,12 +31,12 @@ def test_spellings_of_one_label(spellings, load):
 @pytest.mark.parametrize("label", ["NA", "None", "null"])
 def test_a_label_that_looks_missing(label, load):
     data = load(table("x", label, "x"))
-    assert (data.positive, len(data.y)) == (label, 3)
+    assert (data.positive, len(data.rows.is_positive)) == (label, 3)
 
 
 def test_rows_without_a_label(load):
     data = load(table("a", "", "b", "?", " ", "a"))
-    assert data.X[:, 0].tolist() == [0.5, 2.5, 5.5]
+    assert data.rows.X[:, 0].tolist() == [0.5, 2.5, 5.5]
     assert "left out 3 rows without a label (the first: data.csv, line 3)" in data.notices
 
 
@@ -52,7 +56,7 @@ def test_rows_without_a_label(load):
 )
 def test_positive_as_typed_or_else_loosely(typed, label, other, load):
     data = load(table(label, other, label), positive=(typed,))
-    assert (data.y.tolist(), data.positive) == ([1, 0, 1], label.strip())
+    assert (data.rows.is_positive.tolist(), data.positive) == ([1, 0, 1], label.strip())
 
 
 def test_several_classes(save, load, refusal):
@@ -62,7 +66,7 @@ def test_several_classes(save, load, refusal):
     assert "every label" in refusal(path, positive=("a", "b", "c"))
     assert load(path, positive=("b", "c")).y.tolist() == [0, 1, 1, 0]
     each = load_datasets(DatasetSpec("t", (path.name,), positive=("each",)), path.parent, CV())
-    assert [(data.name, data.y.sum(), data.negative) for data in each] == [
+    assert [(data.name, data.rows.is_positive.sum(), data.negative) for data in each] == [
         ("t:a", 2, "other"),
         ("t:b", 1, "other"),
         ("t:c", 1, "other"),

@@ -42,7 +42,7 @@ def entry(name, shared):
 @pytest.mark.parametrize("name", FILES)
 def test_reads_with_the_listed_rows_and_positives(name, shared):
     (data,) = load_datasets(DatasetSpec(**entry(name, shared)), Path(), CV())
-    assert (*data.X.shape, data.y.sum()) == FILES[name][3:]
+    assert (*data.rows.X.shape, data.rows.is_positive.sum()) == FILES[name][3:]
 
 
 def means(imbx, **config):

@@ -4,7 +4,8 @@ import msgspec
 import numpy as np
 import pytest
 
-from imbalance_cli.data.dataset import Column, Layout
+from imbalance_cli.column import Column
+from imbalance_cli.data.dataset import Layout
 from imbalance_cli.data.formats import delimited
 from imbalance_cli.data.scoring import read_chunks
 from imbalance_cli.errors import InputError
@@ -23,7 +24,7 @@ def read(load, save):
 
     def read(content, training=TRAINING, keep=(), **spec):
         data = load(training, **spec)
-        stored = msgspec.json.encode((data.columns, data.layout))
+        stored = msgspec.json.encode((data.rows.columns, data.layout))
         columns, layout = msgspec.json.decode(stored, type=tuple[tuple[Column, ...], Layout])
         chunks = list(read_chunks(save(content, "new.csv"), columns, layout, keep))
         return [row for X, _ in chunks for row in X.tolist()], [r for _, k in chunks for r in k]
@@ -33,8 +34,8 @@ def read(load, save):
 
 def test_the_training_file_reads_as_it_did(examples, load):
     data = load(examples / "claims.csv")
-    ((X, kept),) = read_chunks(examples / "claims.csv", data.columns, data.layout, ["fraud"])
-    np.testing.assert_array_equal(X[[label != "" for (label,) in kept]], data.X)
+    ((X, kept),) = read_chunks(examples / "claims.csv", data.rows.columns, data.layout, ["fraud"])
+    np.testing.assert_array_equal(X[[label != "" for (label,) in kept]], data.rows.X)
 
 
 def test_reordered_and_extra_columns_an_unseen_category_and_no_target(read):

@@ -17,9 +17,9 @@ from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeClassifier
 
 from imbalance_cli.config.schema import CV, MethodSpec
-from imbalance_cli.evaluation.folds import Problem
 from imbalance_cli.evaluation.nested import fit
-from imbalance_cli.methods import auto
+from imbalance_cli.evaluation.problem import Problem
+from imbalance_cli.methods.ensemble import auto
 from imbalance_cli.methods.resolve import resolve
 
 TENTHS = [step / 10 for step in range(1, 11)]

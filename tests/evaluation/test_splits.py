@@ -6,7 +6,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold, Ti
 
 from imbalance_cli.config.schema import CV
 from imbalance_cli.errors import InputError
-from imbalance_cli.evaluation.splits import groups_of_identical_rows, inner_splits, outer_splits
+from imbalance_cli.splits.folds import groups_of_identical_rows
+from imbalance_cli.splits.schemes import inner_splits, outer_splits
 
 SEEDS = st.integers(0, 2**32 - 1)
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from imbalance_cli.geometry.space import TIE, Queries, Rows, project, spread
+from imbalance_cli.geometry.space import TIE, Points, Queries, project, spread
 
 SHAPES = {
     "normal": lambda rng, size: rng.normal(size=size),
@@ -39,7 +39,7 @@ def check(found, distances, k):
 )
 def test_neighbours_are_exact(shape, distance, rows, queries, d):
     X = SHAPES[shape](np.random.default_rng(0), (rows + queries, d))
-    found = Rows(X[:rows], distance).nearest(Queries(X[rows:]), 4)
+    found = Points(X[:rows], distance).nearest(Queries(X[rows:]), 4)
     ties = check(found, cdist(X[rows:], X[:rows], SCIPY_NAMES[distance]), 4)
     if shape != "heavy tails":  # its near-ties form chains, which have no one right count
         np.testing.assert_array_equal(found.ties, ties)
@@ -49,7 +49,7 @@ def test_neighbours_are_exact(shape, distance, rows, queries, d):
 def test_a_deeper_search_serves_a_shallower_one(seed, rows, d, k):
     rng = np.random.default_rng(seed)
     X, Q = (rng.integers(0, 5, (count, d)) / 10 for count in (rows, rng.choice([5, 800])))
-    among, queries = Rows(X), Queries(Q)
+    among, queries = Points(X), Queries(Q)
     among.nearest(queries, k + 3)
     found = among.nearest(queries, k)
     np.testing.assert_array_equal(found.ties, check(found, cdist(Q, X), k))
@@ -58,7 +58,7 @@ def test_a_deeper_search_serves_a_shallower_one(seed, rows, d, k):
 def test_rows_inside_a_radius_are_counted_and_passed_over():
     rng = np.random.default_rng(1)
     X, Q, radii = rng.normal(size=(900, 4)), rng.normal(size=(800, 4)), 5 * rng.random(800)
-    found = Rows(X).nearest_beyond(Queries(Q), 2, radii)
+    found = Points(X).nearest_beyond(Queries(Q), 2, radii)
     inside = cdist(Q, X) < radii[:, None]
     np.testing.assert_array_equal(found.inside, inside.sum(axis=1))
     check(found, np.where(inside, np.inf, cdist(Q, X)), 2)
@@ -69,7 +69,7 @@ def test_hubness_reduction(distance):
     X, Q = np.random.default_rng(2).normal(size=(2, 800, 9))
     name = SCIPY_NAMES.get(distance, distance)
     means = np.sort(cdist(X, X, name), axis=1)[:, 1:11].mean(axis=1)
-    found = Rows(X, distance, spread(X, distance)).nearest(Queries(Q), 3)
+    found = Points(X, distance, spread(X, distance)).nearest(Queries(Q), 3)
     expected = np.sort(cdist(Q, X, name) / np.sqrt(means), axis=1)[:, :3]
     np.testing.assert_allclose(found.distances, expected, rtol=1e-8)
 
@@ -77,7 +77,7 @@ def test_hubness_reduction(distance):
 def test_identical_rows_stay_at_distance_zero_after_a_projection():
     rng = np.random.default_rng(3)
     X, matrix = rng.normal(size=(301, 37)), rng.normal(size=(37, 11))
-    found = Rows(project(X, matrix)).nearest(Queries(project(X[7:20], matrix)), 1)
+    found = Points(project(X, matrix)).nearest(Queries(project(X[7:20], matrix)), 1)
     assert not found.distances.any()
 
 
@@ -88,5 +88,5 @@ def test_the_filter_of_short_integers_loses_no_close_call(d):
     X = rng.normal(size=(300, d)).repeat(8, axis=0) + 1e-4 * rng.normal(size=(2400, d))
     X[::97] *= 30
     Q = np.vstack([X[::4] + 1e-4 * rng.normal(size=(600, d)), 50 * rng.normal(size=(200, d))])
-    found = Rows(X).nearest(Queries(Q), 3)
+    found = Points(X).nearest(Queries(Q), 3)
     np.testing.assert_array_equal(found.rows, np.argsort(cdist(Q, X), axis=1)[:, :3])

@@ -7,10 +7,10 @@ from scipy.stats import multivariate_t
 from sklearn.metrics import f1_score
 
 from imbalance_cli.geometry.space import Queries
-from imbalance_cli.methods.auto import Auto, EllipsoidsModel
 from imbalance_cli.methods.base import Training
-from imbalance_cli.methods.learned import LearnedGammaKNN
-from imbalance_cli.methods.views import whitening
+from imbalance_cli.methods.ensemble.auto import Auto, EllipsoidsModel
+from imbalance_cli.methods.ensemble.learned import LearnedGammaKNN
+from imbalance_cli.methods.ensemble.views import whitening
 from imbalance_cli.metrics import find_metric
 from imbalance_cli.threads import limited_to
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from imbalance_cli.methods.cone import Trial, class_weights, cone, next_t
+from imbalance_cli.methods.searches.cone import Trial, class_weights, cone, next_t
 from imbalance_cli.metrics import Counts, f_beta
 
 SEEDS, BETAS = st.integers(0, 2**32 - 1), st.sampled_from([0.5, 1.0, 2.0])

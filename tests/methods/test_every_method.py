@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from imbalance_cli.config.schema import CV, MethodSpec
-from imbalance_cli.evaluation.folds import Problem
 from imbalance_cli.evaluation.nested import fit
+from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.methods.catalogue import CLASSIFIERS, STRATEGIES
 from imbalance_cli.methods.resolve import resolve
-from imbalance_cli.methods.samplers import Sampler
+from imbalance_cli.methods.strategies.samplers import Sampler
 
 NAMES = [
     *CLASSIFIERS,

@@ -5,9 +5,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from imbalance_cli.geometry.space import Queries
-from imbalance_cli.methods import kernel_logistic, stacking
 from imbalance_cli.methods.base import Training
-from imbalance_cli.methods.kernel_logistic import fit_kernel, penalty_path
+from imbalance_cli.methods.ensemble import kernel_logistic, stacking
+from imbalance_cli.methods.ensemble.kernel_logistic import fit_kernel, penalty_path
 
 
 def test_weights_and_left_out_scores_are_those_of_real_refits():

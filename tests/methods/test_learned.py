@@ -5,10 +5,10 @@ from sklearn.metrics import f1_score
 
 from imbalance_cli import GammaKNNClassifier
 from imbalance_cli.geometry.space import Queries
-from imbalance_cli.methods import learned, stacking
 from imbalance_cli.methods.base import Training
-from imbalance_cli.methods.learned import SIZES, LearnedGammaKNN
-from imbalance_cli.methods.views import covariance, whitening
+from imbalance_cli.methods.ensemble import learned, stacking
+from imbalance_cli.methods.ensemble.learned import SIZES, LearnedGammaKNN
+from imbalance_cli.methods.ensemble.views import covariance, whitening
 
 
 def buried_signal(rows, seed):

@@ -4,7 +4,7 @@ from scipy.optimize import approx_fprime
 from scipy.spatial.distance import cdist
 
 from imbalance_cli import KNNClassifier, LMNNClassifier
-from imbalance_cli.methods.lmnn import Loss
+from imbalance_cli.methods.neighbours.lmnn import Loss
 
 
 def naive_loss(X, y, L, mu, k):

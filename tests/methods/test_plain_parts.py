@@ -7,8 +7,8 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import QuantileTransformer, StandardScaler
 
 from imbalance_cli.geometry.space import Queries
-from imbalance_cli.methods.describer import Describer
-from imbalance_cli.methods.trees import from_booster, from_forest
+from imbalance_cli.methods.ensemble.describer import Describer
+from imbalance_cli.methods.ensemble.trees import from_booster, from_forest
 
 
 def test_trees(blobs):

@@ -111,7 +111,7 @@ def test_integer_columns_are_sampled_as_floats(blobs, write_data, experiment, tm
 
 
 def test_methods_share_a_sample(blobs, monkeypatch):
-    from imbalance_cli.evaluation.folds import Problem
+    from imbalance_cli.evaluation.problem import Problem
     from imbalance_cli.evaluation.tuning import tune
 
     calls, original = [], SMOTE._fit_resample

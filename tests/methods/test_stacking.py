@@ -8,7 +8,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 
 from imbalance_cli.methods.base import Model, Training
-from imbalance_cli.methods.stacking import (
+from imbalance_cli.methods.ensemble.stacking import (
     Validated,
     cross_fit,
     from_margins,

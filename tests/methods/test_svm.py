@@ -7,9 +7,9 @@ from sklearn.svm import SVC, SVR
 
 from imbalance_cli.config.schema import MethodSpec
 from imbalance_cli.geometry.space import Queries
-from imbalance_cli.methods import smo
 from imbalance_cli.methods.base import Training
 from imbalance_cli.methods.resolve import resolve
+from imbalance_cli.methods.svm import smo
 
 
 def scores(name, X, y, Q, points=({},), **params):

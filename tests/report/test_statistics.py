@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
-from imbalance_cli.report import statistics
-from imbalance_cli.report.comparison import compare
 from imbalance_cli.report.findings import conclusion, render_comparisons
 from imbalance_cli.results.summary import Cell, Table
+from imbalance_cli.stats import significance as statistics
+from imbalance_cli.stats.comparison import compare
 
 
 def tables(datasets, methods):

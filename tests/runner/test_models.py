@@ -11,8 +11,8 @@ import pytest
 
 from imbalance_cli.config.load import load_config
 from imbalance_cli.methods.catalogue import CLASSIFIERS, STRATEGIES
-from imbalance_cli.methods.samplers import Sampler
-from imbalance_cli.runner.final import fit_and_save
+from imbalance_cli.methods.strategies.samplers import Sampler
+from imbalance_cli.model.fit import fit_and_save
 from imbalance_cli.runner.plan import make_plan
 
 METHODS = [
@@ -63,7 +63,7 @@ def test_a_new_process_predicts_as_the_model_in_memory(claims, config):
     for number, method in enumerate(plan.methods):
         fitted, untrusted = fit_and_save(plan, method, Path(f"{number}.imbx"), None)
         assert untrusted == [], method.name
-        expected.append(fitted.predict(plan.studies[0].dataset.X))
+        expected.append(fitted.predict(plan.studies[0].dataset.rows.X))
     subprocess.run([sys.executable, "-c", PREDICT_ALL], check=True)
     for number, (scores, positive) in enumerate(expected):
         found = read(Path(f"{number}.out").read_text())

@@ -1,0 +1,1 @@
+"""From scores to decisions: cuts, calibrated probabilities, costs and budgets."""

@@ -1,0 +1,1 @@
+"""Classes from outside imbx: scikit-learn's, and the user's own."""

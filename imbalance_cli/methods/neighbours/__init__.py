@@ -1,0 +1,1 @@
+"""Classifiers that vote among the nearest training rows."""

@@ -1,0 +1,1 @@
+"""What stands before a classifier: samplers and class weights."""
