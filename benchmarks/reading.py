@@ -18,7 +18,7 @@ if sys.argv[2] == "without":
     sys.modules["pyarrow"] = None
 from pathlib import Path
 import pandas
-import joblib, imbalance_cli.data.own
+import joblib, imbalance_cli.data.training
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.load import load_datasets
 start = time.perf_counter()

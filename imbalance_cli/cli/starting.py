@@ -37,7 +37,7 @@ def init(read: tuple[str, ...], **stated: Any) -> None:
     from imbalance_cli.advice.starter import starter_config
     from imbalance_cli.config.schema import DatasetSpec
 
-    spec = DatasetSpec(read=_read_options(read), **stated)
+    spec = DatasetSpec(read=read_options(read), **stated)
     try:
         config, notices = starter_config(spec)
     except InputError as error:
@@ -47,7 +47,7 @@ def init(read: tuple[str, ...], **stated: Any) -> None:
     click.echo(config.encode(), nl=False)  # a config is UTF-8, whatever the terminal is
 
 
-def _read_options(pairs: tuple[str, ...]) -> Any:
+def read_options(pairs: tuple[str, ...]) -> Any:
     import msgspec
 
     from imbalance_cli.config.schema import ReadOptions

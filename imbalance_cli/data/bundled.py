@@ -4,15 +4,17 @@ import csv
 from functools import cache
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
-from imbalance_cli.config.schema import CV, DatasetSpec
+from imbalance_cli.config.schema import CV, DatasetSpec, ReadOptions
+from imbalance_cli.data.costs import learn_costs
 from imbalance_cli.data.dataset import Dataset, Layout, split_keys
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.names import find_column
+from imbalance_cli.data.reading import Reading
 from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.resources import DATASETS
 from imbalance_cli.rows import Rows
@@ -42,28 +44,40 @@ def load_bundled(spec: DatasetSpec, cv: CV) -> list[Dataset]:
     if not (entry := catalogue().get(spec.name.casefold())):
         remedy = suggest(spec.name, catalogue())
         raise InputError(f"{where} is not bundled (a file of your own needs `path:`); {remedy}")
-    if spec != DatasetSpec(spec.name, positive=spec.positive, drop=spec.drop):
-        raise InputError(f"{where} is bundled, so it takes only `positive:` and `drop:`")
-    names, X, labels = _read(entry.file)
-    unused = {find_column(typed, names[:-1], where) for typed in spec.drop}
-    split_by = None
-    if cv.column is not None:
-        unused.add(position := find_column(cv.column, names[:-1], where))
-        split_by = X[:, position].copy()
-    if not (kept := [i for i in range(X.shape[1]) if i not in unused]):
+    if replace(spec, target=None, categorical=(), numeric=(), read=ReadOptions()) != spec:
+        raise InputError(
+            f"{where} is bundled, so it takes no `target:`, `categorical:`, `numeric:` or `read:`"
+        )
+    names, table, labels = _read(entry.file)
+    columns = [Column(name, decimal=".") for name in names[:-1]]
+
+    def numbers(typed: str) -> tuple[Column, Floats]:
+        position = find_column(typed, names[:-1], where)
+        return columns[position], table[:, position].copy()
+
+    split_column, split_by = (None, None) if cv.column is None else numbers(cv.column)
+    unused = {split_column, *(numbers(typed)[0] for typed in spec.drop)}
+    if not (kept := [i for i, column in enumerate(columns) if column not in unused]):
         raise InputError(f"{where}: no feature is left; shorten `drop:`")
-    X, columns = X.take(kept, axis=1), tuple(Column(names[i]) for i in kept)
-    layout = Layout(names, target=len(names) - 1, decimal=".")
+    X, features = table.take(kept, axis=1), tuple(columns[i] for i in kept)
+    notices: list[str] = []
+    costs, per_row = learn_costs(spec.costs, numbers, len(X), notices)
+    time = split_column if cv.scheme == "time" else None
+    positive = spec.positive or (() if spec.multiclass else entry.positive)
     return [
         Dataset(
             name,
-            Rows(X, y, columns, (negative, positive), **split_keys(cv, split_by)),
+            Rows(X, y, features, classes, **split_keys(cv, split_by), **per_row),
             entry.target,
-            layout=layout,
+            notices=tuple(notices),
+            layout=Layout(names, target=len(names) - 1, decimal="."),
+            reading=Reading(
+                features, names, len(columns), True, {}, ",", classes, of, time, **costs
+            ),
+            source=entry.name,
+            rows_per_file=(len(X),),
         )
-        for name, y, positive, negative, _ in labels.tasks(
-            entry.name, spec.positive or entry.positive
-        )
+        for name, y, classes, of, _ in labels.tasks(entry.name, positive, spec.multiclass)
     ]
 
 
@@ -71,9 +85,6 @@ def load_bundled(spec: DatasetSpec, cv: CV) -> list[Dataset]:
 def _read(file: str) -> tuple[tuple[str, ...], Floats, Labels]:
     header, *lines = (DATASETS / file).read_text(encoding="utf-8").splitlines()
     names = tuple(header.split(","))
-    features, _, labels = zip(*(line.rpartition(",") for line in lines), strict=True)
-    # Numbers between commas are JSON, which msgspec parses twice as fast as np.loadtxt.
-    values = msgspec.json.decode(f"[{','.join(features)}]", type=list[float])
-    X = np.fromiter(values, float, len(values)).reshape(len(lines), -1)
-    texts, codes = np.unique(labels, return_inverse=True)
+    X = np.loadtxt(lines, delimiter=",", usecols=range(len(names) - 1), ndmin=2, comments=None)
+    texts, codes = np.unique([line.rpartition(",")[2] for line in lines], return_inverse=True)
     return names, X, Labels(texts.tolist(), codes, f"{file}, column {names[-1]!r}")

@@ -1,10 +1,11 @@
-"""A two-class task, as arrays."""
+"""A table's rows with their labels, and what was noticed while reading them."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.config.schema import CV, ReadOptions
+from imbalance_cli.data.reading import Reading
 from imbalance_cli.rows import Rows
 
 
@@ -29,6 +30,9 @@ class Dataset:
     layout: Layout = Layout()
     # Left-out columns that could be `cv.column`, finest first, each with its rows' groups.
     repeated_ids: dict[str, Floats] = field(default_factory=dict)
+    reading: Reading = field(default_factory=Reading)
+    source: str = ""  # the table's name, which the tasks of `positive: each` share
+    rows_per_file: tuple[int, ...] = ()  # how many of the rows came from each file, in order
 
     @property
     def positive(self) -> str:

@@ -1,4 +1,4 @@
-"""From a column of labels to one or more two-class tasks."""
+"""From a column of labels to one or more tasks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imbalance_cli.arrays import Bools, Ints
-from imbalance_cli.data.names import listing, matches
+from imbalance_cli.arrays import Ints
+from imbalance_cli.data.names import as_number, listing, matches
 from imbalance_cli.errors import InputError
 
-MAX_TASKS = 100
+MAX_CLASSES = 100
 
 
 class Task(NamedTuple):
     name: str
-    y: Bools
-    positive: str
-    negative: str
+    y: Ints
+    classes: tuple[str, ...]  # of two, the negative and then the positive
+    labels: dict[str, int]  # each label's position in `classes`
     notice: str
 
 
@@ -27,28 +27,48 @@ class Labels:
     codes: Ints  # each row's position in `texts`
     where: str  # the file and column, for messages
 
-    def tasks(self, name: str, positive: Sequence[str]) -> list[Task]:
+    def tasks(self, name: str, positive: Sequence[str], multiclass: bool = False) -> list[Task]:
         if len(self.texts) < 2:
             found = f"only the label {listing(self.texts)}" if self.texts else "no labels"
             raise InputError(f"{self.where} holds {found}; set `target:` to a column with two")
+        if multiclass and positive:
+            raise InputError("`multiclass:` keeps every label, and `positive:` picks; remove one")
+        if multiclass and len(self.texts) > 2:
+            return [self._all_classes(name)]
         if not positive:
-            return [self._task(name, [self._rarer()])]
+            return [self._two_classes(name, [self._rarer()])]
         if list(positive) == ["each"] and "each" not in self.texts:
-            return self._each(name)
-        return [self._task(name, sorted({self._find(typed) for typed in positive}))]
+            self._check_count()
+            return [self._two_classes(f"{name}:{text}", [i]) for i, text in enumerate(self.texts)]
+        return [self._two_classes(name, sorted({self._find(typed) for typed in positive}))]
 
-    def _task(self, name: str, chosen: list[int]) -> Task:
+    def _task(self, name: str, class_of: Ints, classes: Sequence[str], notice: str) -> Task:
+        labels = dict(zip(self.texts, class_of.tolist(), strict=True))
+        return Task(name, class_of[self.codes], tuple(classes), labels, notice)
+
+    def _two_classes(self, name: str, chosen: list[int]) -> Task:
         others = [text for i, text in enumerate(self.texts) if i not in chosen]
         if not others:
             raise InputError(f"{self.where}: `positive:` lists every label; leave one out")
-        y, positives = np.isin(self.codes, chosen), [self.texts[i] for i in chosen]
+        class_of = np.isin(range(len(self.texts)), chosen).astype(np.int64)
+        positives = [self.texts[i] for i in chosen]
         positive = " or ".join(positives)
         several = "not other" if positive.casefold() == "other" else "other"
         notice = (
-            f"positive: {listing(positives)} ({y.sum():,} of {len(y):,} rows); "
-            f"negative: {listing(others)}"
+            f"positive: {listing(positives)} ({class_of[self.codes].sum():,} of "
+            f"{len(self.codes):,} rows); negative: {listing(others)}"
         )
-        return Task(name, y, positive, others[0] if len(others) == 1 else several, notice)
+        return self._task(name, class_of, (several if others[1:] else others[0], positive), notice)
+
+    def _all_classes(self, name: str) -> Task:
+        """In scikit-learn's order: by value if all are numbers, else by character."""
+        self._check_count()
+        values = list(map(as_number, self.texts))
+        order = np.argsort(np.array(self.texts if None in values else values), kind="stable")
+        classes, sizes = [self.texts[i] for i in order], np.bincount(self.codes)[order]
+        shown = ", ".join(f"{c[:40]!r} ({n:,})" for c, n in zip(classes[:12], sizes, strict=False))
+        notice = f"{len(classes)} classes: {shown}{', …' * (len(classes) > 12)}"
+        return self._task(name, np.argsort(order), classes, notice)
 
     def _find(self, typed: str) -> int:
         if len(found := matches(typed, self.texts)) != 1:
@@ -62,15 +82,15 @@ class Labels:
         if len(self.texts) > 2:
             raise InputError(
                 f"{self.where} holds {len(self.texts):,} labels ({listing(self.texts)}); "
-                "set `positive:` to one, a list or `each`, or set `target:` to another column"
+                "set `positive:` to one, a list or `each`, or `multiclass: true` to keep them all, "
+                "or set `target:` to another column"
             )
         first, second = np.bincount(self.codes)
         return int(second <= first)  # between equals the later: the 1, the yes or the true
 
-    def _each(self, name: str) -> list[Task]:
-        if len(self.texts) > MAX_TASKS:
+    def _check_count(self) -> None:
+        if len(self.texts) > MAX_CLASSES:
             raise InputError(
-                f"{self.where} holds {len(self.texts):,} labels, past the limit of {MAX_TASKS} "
+                f"{self.where} holds {len(self.texts):,} labels, past the limit of {MAX_CLASSES} "
                 "classes; set `target:` to another column, or list the `positive:` labels"
             )
-        return [self._task(f"{name}:{text}", [i]) for i, text in enumerate(self.texts)]

@@ -30,6 +30,10 @@ def loose(text: str) -> str:
     return f"{whole}.{fraction.rstrip('0')}".rstrip(".")
 
 
+def as_number(text: str) -> float | None:
+    return float(plain) if re.fullmatch(r"-?\d+(\.\d+)?", plain := loose(text)) else None
+
+
 def key(text: str) -> str:
     """Equal for the spellings of one value. Codes such as 010 and 10 stay apart."""
     return tidy(text).casefold() if re.match(r"\s*0\d", text) else loose(text)

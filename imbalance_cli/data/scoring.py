@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
 from imbalance_cli.data.cells import Cells, text_of
+from imbalance_cli.data.columns import encode
 from imbalance_cli.data.dataset import Layout
 from imbalance_cli.data.formats import read_tables
 from imbalance_cli.data.names import find_column, listing, matches, numbered
-from imbalance_cli.data.rows.columns import encode
 from imbalance_cli.data.table import Header, Request, stack
 from imbalance_cli.errors import InputError
 

@@ -1,7 +1,7 @@
 """What every file format is asked for, and what it gives back."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,7 @@ class Table:
     header: Header
     columns: list[NDArray[Any]]
     place: Place
+    file_ends: tuple[int, ...] = ()  # where each file's rows end, if it was read whole
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -55,7 +56,8 @@ class Table:
     def take(self, rows: NDArray[np.integer]) -> "Table":
         place = self.place
         columns = [column[rows] for column in self.columns]
-        return replace(self, columns=columns, place=lambda row: place(rows[row]))
+        ends = tuple(np.searchsorted(rows, self.file_ends).tolist())
+        return Table(self.header, columns, lambda row: place(rows[row]), ends)
 
 
 def join(tables: Sequence[Table]) -> Table:

@@ -27,7 +27,7 @@ def read_tables(path: Path, request: Request) -> Iterator[Table]:
 def read_whole(paths: Sequence[Path], request: Request) -> Table:
     """The rows of several files, end to end."""
     parts: list[Table] = []
-    rows = 0
+    rows, ends = 0, []
     for path in paths:
         if path.is_file():
             check_file(path)
@@ -38,13 +38,15 @@ def read_whole(paths: Sequence[Path], request: Request) -> Table:
             parts.append(table)
         if rows == before:
             raise InputError(f"{path} has no rows of data; export it again")
+        ends.append(rows)
     headers = [part.header for part in parts]
     header = max(headers, key=lambda each: len(each.names)) if headers[0].sparse else headers[0]
     notices = dict.fromkeys(notice for each in headers for notice in each.notices)
     marks = {each.decimal for each in headers} - {None}
     decimal = marks.pop() if len(marks) == 1 else None
     table = join([_arranged(part, header) for part in parts])
-    return replace(table, header=replace(header, notices=tuple(notices), decimal=decimal))
+    header = replace(header, notices=tuple(notices), decimal=decimal)
+    return replace(table, header=header, file_ends=tuple(ends))
 
 
 def _arranged(table: Table, header: Header) -> Table:

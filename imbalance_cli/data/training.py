@@ -1,20 +1,26 @@
 """The user's own files as datasets: which column is the target, and which are features."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.cells import Cells, text_of
+from imbalance_cli.data.columns import Kind, encode, kind_of, learn
+from imbalance_cli.data.costs import learn_costs
 from imbalance_cli.data.dataset import Dataset, Layout, split_keys
-from imbalance_cli.data.formats import read_whole
+from imbalance_cli.data.formats import frames, read_whole
 from imbalance_cli.data.ids import Unusable
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.names import find_column, listing, numbered
-from imbalance_cli.data.rows.columns import Kind, kind_of, learn
+from imbalance_cli.data.numbers import read_numbers
+from imbalance_cli.data.reading import Reading
 from imbalance_cli.data.table import Header, Request, Table, stack
 from imbalance_cli.errors import InputError
 from imbalance_cli.rows import Rows
@@ -44,14 +50,16 @@ class Roles:
             )
 
 
-def load_own(spec: DatasetSpec, base: Path, cv: CV) -> list[Dataset]:
+def load_own(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> list[Dataset]:
     paths = [base / Path(path).expanduser() for path in spec.path]
     expected = [] if spec.target is None else [spec.target]
     request = Request(spec.read, expected, lambda header: Roles(header, spec, cv).as_text)
-    table = read_whole(paths, request)
+    table = read_whole(paths, request) if frame is None else frames.table_of(frame)
     header, roles = table.header, Roles(table.header, spec, cv)
-    table, labels, notices = _labelled(table, roles.target, spec, str(paths[0]))
-    tasks = labels.tasks(spec.name or paths[0].stem, spec.positive)
+    file = str(paths[0]) if frame is None else header.where
+    source = spec.name or (paths[0].stem if frame is None else "data")
+    table, labels, notices = _labelled(table, roles.target, spec, file)
+    tasks = labels.tasks(source, spec.positive, spec.multiclass)
     notices = [*header.notices, *notices]
     for path in paths:  # notices are recorded with the results, which hold no local paths
         notices = [notice.replace(str(path), path.name) for notice in notices]
@@ -60,32 +68,42 @@ def load_own(spec: DatasetSpec, base: Path, cv: CV) -> list[Dataset]:
         for name, values in zip(numbered(header.names), table.columns, strict=True)
     ]
     split_by = None if roles.split is None else _split_by(cells[roles.split], spec, cv, notices)
-    features, unusable = _features(cells, header, roles, spec)
+    features, unusable = _features(cells, header, roles, spec, cv)
     left_out = {name: why.reason for name, why in unusable.items()}
     if not features:
         raise InputError(
-            f"{paths[0]}: no feature is left (left out: {listing(list(left_out)) or 'none'}); "
+            f"{file}: no feature is left (left out: {listing(list(left_out)) or 'none'}); "
             "check the separator, or keep a column with `numeric:` or `categorical:`"
         )
     X = stack(list(features.values()))
     repeated = [each for each in cells if each.name in unusable and unusable[each.name].groups]
     repeated.sort(key=lambda each: -unusable[each.name].groups)
     repeated_ids = {each.name: _split_by(each, spec, CV("group"), []) for each in repeated}
+
+    def numbers(typed: str) -> tuple[Column, Floats]:
+        each = cells[find_column(typed, header.names, header.where)]
+        values, unit = read_numbers(each)
+        return Column(each.name, unit=unit, decimal=header.decimal), values
+
+    costs, per_row = learn_costs(spec.costs, numbers, len(X), notices)
+    time = None
+    if cv.scheme == "time" and roles.split is not None:
+        by = cells[roles.split]
+        time = encode(by, Column(by.name, kind_of(by), dates=spec.read.dates))[0]
+    options = {k: v for k, v in msgspec.to_builtins(spec.read).items() if v not in (None, ())}
+    reading = Reading(tuple(features), header.names, roles.target, header.named, options, **costs)
     return [
         Dataset(
             task.name,
-            Rows(
-                X,
-                task.y,
-                tuple(features),
-                (task.negative, task.positive),
-                **split_keys(cv, split_by),
-            ),
+            Rows(X, task.y, tuple(features), task.classes, **split_keys(cv, split_by), **per_row),
             header.names[roles.target],
             left_out,
             (task.notice, *notices),
             Layout(header.names, roles.target, header.named, header.decimal, spec.read),
             repeated_ids,
+            replace(reading, classes=task.classes, labels=task.labels, time=time),
+            source,
+            tuple(np.diff([0, *(table.file_ends or [len(X)])]).tolist()),
         )
         for task in tasks
     ]
@@ -117,21 +135,26 @@ def _ends_with_totals(table: Table) -> bool:
 
 
 def _features(
-    cells: list[Cells], header: Header, roles: Roles, spec: DatasetSpec
+    cells: list[Cells], header: Header, roles: Roles, spec: DatasetSpec, cv: CV
 ) -> tuple[dict[Column, Floats], dict[str, Unusable]]:
     features, unusable = {}, {}
     for i, each in enumerate(cells):
-        if i in (roles.target, roles.split) or i in roles.dropped:
+        if i == roles.target or i in roles.dropped:
+            continue
+        if i == roles.split and (cv.scheme != "time" or kind_of(each) != "date"):
             continue
         if i in header.ignored and i not in roles.kinds:
             unusable[each.name] = Unusable("not among the file's @inputs")
             continue
         kind = roles.kinds.get(i) or kind_of(each, nominal=i in header.categorical)
         learned = learn(each, kind, spec.read.dates, judged=i not in roles.kinds)
+        if isinstance(learned, Unusable) and learned.groups and cv.column:
+            learned = learn(each, "category", None, judged=False)
         if isinstance(learned, Unusable):
             unusable[each.name] = learned
         else:
-            features[learned[0]] = learned[1]
+            column = replace(learned[0], calendar_only=i == roles.split, decimal=header.decimal)
+            features[column] = learned[1]
     return features, unusable
 
 
