@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
-from imbalance_cli.config.schema import CV, PCA, Step
+from imbalance_cli.config.schema import CV, Step
 from imbalance_cli.metrics import find_metric
 from imbalance_cli.report.layout import in_print
 from imbalance_cli.report.text import counted, listed
@@ -20,7 +20,7 @@ STEPS = {
 
 def protocol(record: Record) -> str:
     """A paragraph for a paper's experimental section."""
-    manifest, config = record.manifest, record.manifest.config
+    manifest, config = record.manifest, record.protocol
     methods = counted(len(manifest.methods), "method")
     steps = ", then ".join(_step(step) for step in config.preprocess if step != "none")
     sentences = [
@@ -61,8 +61,8 @@ def _scheme(cv: CV) -> str:
 
 
 def _step(step: Step) -> str:
-    if isinstance(step, PCA):
-        return f"rows were projected on at most {counted(step.pca, 'principal component')}"
+    if isinstance(step, dict):
+        return f"rows were projected on at most {counted(step['pca'], 'principal component')}"
     return STEPS[step]
 
 

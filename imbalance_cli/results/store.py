@@ -1,12 +1,7 @@
 """Reading and writing an experiment's folder."""
 
-import csv
 import hashlib
-import io
-import json
-import zipfile
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,105 +10,100 @@ import numpy as np
 
 from imbalance_cli.errors import InputError
 from imbalance_cli.files import replacing
-from imbalance_cli.metrics import Counts
-from imbalance_cli.results.record import FORMAT, FoldResult, Manifest, Record, Scores
-from imbalance_cli.spreadsheet import as_text, from_text
+from imbalance_cli.results import folds_file, format1, scores_file
+from imbalance_cli.results.checks import contradictions
+from imbalance_cli.results.folds_file import damaged, fold_columns, read_text
+from imbalance_cli.results.manifest import FORMAT, Manifest, as_plain
+from imbalance_cli.results.record import Record
 
-MANIFEST, FOLDS, SCORES, TABLE = "experiment.json", "folds.csv", "scores.npz", "table.md"
+__all__ = ["fold_columns"]
+
+MANIFEST, FOLDS, TABLE = "experiment.json", "folds.csv", "table.md"
+SCORES, TIMES_FILE = "scores.npz", "times.csv"
+# What decoding, migrating and converting raise on content of the wrong shape.
+_MALFORMED = (msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError)
 
 
 def write_record(record: Record, folder: Path, table: str) -> None:
     """Replace the folder's files, once all the new ones are written."""
-    folds = _folds_csv(record).encode()
-    manifest = msgspec.json.format(msgspec.json.encode(record.manifest), indent=1) + b"\n"
-    with ExitStack() as stack:
-        for name, content in ((FOLDS, folds), (TABLE, table.encode()), (MANIFEST, manifest)):
-            stream = stack.enter_context(replacing(folder / name))
-            stream.write(content)
-            stream.flush()
-        np.savez(stack.enter_context(replacing(folder / SCORES)), **_score_arrays(record, folds))
-
-
-def fold_columns(metrics: tuple[str, ...]) -> list[str]:
-    return ["dataset", "method", "repeat", "fold", *Counts._fields, *metrics, "params", "notes"]
-
-
-def _folds_csv(record: Record) -> str:
-    metrics = record.manifest.config.metrics
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(fold_columns(metrics))
-    for row in record.folds:
-        place = [as_text(row.dataset), as_text(row.method), row.repeat, row.fold]
-        values = [row.metrics.get(name, "") for name in metrics]
-        params = json.dumps(row.params, sort_keys=True, ensure_ascii=False)
-        writer.writerow([*place, *(row.counts or [""] * 4), *values, params, as_text(row.notes)])
-    return text.getvalue()
-
-
-def _score_arrays(record: Record, folds: bytes) -> dict[str, Any]:
-    nothing = Scores(np.empty(0, int), np.empty(0, bool), np.empty(0))
-    parts = [fold.scores or nothing for fold in record.folds]
-    columns = map(np.concatenate, zip(nothing, *parts, strict=True))
-    return {
-        **dict(zip(Scores._fields, columns, strict=True)),
-        "ends": np.cumsum([len(part.y) for part in parts], dtype=int),
-        "folds_sha256": hashlib.sha256(folds).hexdigest(),
+    folds, content = folds_file.folds_csv(record), as_plain(record.manifest)
+    checksums = {MANIFEST: _checksum(content), FOLDS: folds_file.checksum(folds)}
+    manifest = msgspec.json.format(msgspec.json.encode(content | {"sha256": checksums}), indent=1)
+    files = {
+        FOLDS: folds,
+        TABLE: table,
+        MANIFEST: manifest.decode() + "\n",
+        TIMES_FILE: folds_file.times_csv(record),
     }
+    with ExitStack() as stack:
+        for name, text in files.items():
+            stream = stack.enter_context(replacing(folder / name))
+            stream.write(text.encode())
+            stream.flush()
+        arrays = scores_file.score_arrays(record.folds, checksums[FOLDS])
+        np.savez(stack.enter_context(replacing(folder / SCORES)), **arrays)
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    """Without `owners`, which a user may correct after moving the config."""
+    checked = {key: value for key, value in content.items() if key not in ("owners", "sha256")}
+    return hashlib.sha256(msgspec.json.encode(checked, order="sorted")).hexdigest()
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
+    """Without a look at the checksums, so that a new run can replace a damaged record."""
+    return _read_manifest(folder / MANIFEST)[0]
+
+
+def _read_manifest(path: Path) -> tuple[Manifest, dict[str, Any]]:
+    """And the file's content, as it stands."""
     try:
-        content = msgspec.json.decode(path.read_bytes(), type=dict)
-        if isinstance(version := content.get("format"), int) and version > FORMAT:
-            raise InputError(f"{path} has format {version}, newer than {FORMAT}; upgrade imbx")
-        return msgspec.convert(content, Manifest)
-    except msgspec.MsgspecError as error:
+        content = msgspec.json.decode(read_text(path), type=dict)
+        if (version := content["format"]) <= FORMAT:
+            return _as_manifest(format1.migrate(content) if version == 1 else content), content
+    except _MALFORMED as error:
         raise InputError(f"{path} is damaged ({error}); delete it and run again") from None
+    raise InputError(f"{path} has format {version}, newer than {FORMAT}; upgrade imbx")
+
+
+def _as_manifest(content: dict[str, Any]) -> Manifest:
+    manifest = msgspec.convert(content, Manifest)
+    record = Record(manifest, [])
+    for name in record.protocol.metrics:
+        record.metric(name)  # refuses an unknown one
+    if len(record.datasets) < len(manifest.datasets) or len(record.methods) < len(manifest.methods):
+        raise ValueError("a name stands twice")
+    return manifest
 
 
 def read_record(folder: Path, with_scores: bool = False) -> Record:
-    manifest = read_manifest(folder)
+    manifest, content = _read_manifest(folder / MANIFEST)
+    found = {MANIFEST: _checksum(content)}
+    _check_sums(content, found, folder)
     path = folder / FOLDS
-    csv.field_size_limit(2**31 - 1)
-    with path.open(encoding="utf-8-sig", newline="") as stream:
-        reader = csv.DictReader(stream)
-        try:
-            folds = [_parse_fold(row, manifest.config.metrics) for row in reader]
-        except (KeyError, TypeError, ValueError, csv.Error):
-            message = f"{path}, line {reader.line_num}: damaged; run the config again"
-            raise InputError(message) from None
-    return Record(manifest, _add_scores(folds, folder) if with_scores else folds)
+    if not path.is_file():
+        raise damaged(folder, f"it has no {FOLDS}")
+    text = read_text(path)
+    folds = folds_file.parse_folds(text, folds_file.columns_of(Record(manifest, [])), path)
+    for position, why in contradictions(Record(manifest, folds)):
+        raise damaged(f"{path}, row {position + 2},", why)
+    found[FOLDS] = folds_file.checksum(text)
+    _check_sums(content, found, folder)
+
+    if (folder / TIMES_FILE).is_file():
+        folds = folds_file.with_times(folds, read_text(folder / TIMES_FILE))
+    if with_scores:
+        folds = scores_file.with_scores(folds, folder / SCORES, found[FOLDS])
+    return Record(manifest, folds)
 
 
-def _parse_fold(row: dict[str, str], metrics: tuple[str, ...]) -> FoldResult:
-    done = row["tp"] != ""
-    return FoldResult(
-        from_text(row["dataset"]),
-        from_text(row["method"]),
-        int(row["repeat"]),
-        int(row["fold"]),
-        Counts(*(int(row[name]) for name in Counts._fields)) if done else None,
-        {name: float(row[name]) for name in metrics} if done else {},
-        json.loads(row["params"]),
-        from_text(row["notes"]),
-    )
-
-
-def _add_scores(folds: list[FoldResult], folder: Path) -> list[FoldResult]:
-    """Scores are not committed, so they may be absent, or those of another run."""
-    try:
-        with np.load(folder / SCORES) as stored:
-            if stored["folds_sha256"] != hashlib.sha256((folder / FOLDS).read_bytes()).hexdigest():
-                return folds
-            columns = [np.split(stored[name], stored["ends"][:-1]) for name in Scores._fields]
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        return folds
-    return [
-        replace(fold, scores=Scores(*arrays)) if fold.counts else fold
-        for fold, *arrays in zip(folds, *columns, strict=False)
-    ]
+def _check_sums(content: dict[str, Any], found: dict[str, str], folder: Path) -> None:
+    if content["format"] == 1 and "sha256" not in content:
+        return
+    stored = content.get("sha256")
+    for name, checksum in found.items():
+        if not isinstance(stored, dict) or stored.get(name) != checksum:
+            raise damaged(folder / name, "it has changed since the run wrote it")
 
 
 def read_records(path: Path, with_scores: bool = False) -> dict[Path, Record]:

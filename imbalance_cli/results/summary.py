@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from imbalance_cli.errors import InputError, suggest
-from imbalance_cli.metrics import CountMetric, Metric, find_metric
+from imbalance_cli.metrics import Metric
 from imbalance_cli.results.record import FoldResult, Record
 from imbalance_cli.results.store import read_records
 
@@ -73,13 +73,7 @@ def summarise(record: Record, metric: Metric) -> Table:
 
 def ratings(folds: Sequence[FoldResult], metric: Metric) -> list[float]:
     """The metric on each split that finished."""
-    return [
-        float(metric.of_counts(fold.counts))
-        if isinstance(metric, CountMetric)
-        else fold.metrics[metric.name]
-        for fold in folds
-        if fold.counts
-    ]
+    return [fold.rating(metric) for fold in folds if fold.done]
 
 
 def _cell(folds: Sequence[FoldResult], splits: int, metric: Metric) -> Cell:
@@ -111,7 +105,7 @@ def read_summaries(
     """The experiments at `path` that can give `metric`, which is by default each one's first."""
     summaries, skipped = [], []
     for folder, record in read_records(path, with_scores).items():
-        wanted = find_metric(metric or record.manifest.config.metrics[0])
+        wanted = record.metric(metric or record.protocol.metrics[0])
         if record.gives(wanted):
             summaries.append(Summary(folder, record, wanted, summarise(record, wanted)))
         else:

@@ -131,7 +131,7 @@ def _across_splits(ranked: Comparison, record: Record) -> Comparison:
     values = np.array([ratings(folds, find_metric(ranked.metric)) for folds in cells]).T
     tested = np.array([sum(fold.counts) for fold in cells[0] if fold.counts])
     # A split in time trains on the rows before its own, and not on those of later splits.
-    held_out = np.cumsum(tested[::-1]) if record.manifest.config.cv.scheme == "time" else tested
+    held_out = np.cumsum(tested[::-1]) if record.protocol.cv.scheme == "time" else tested
     ratio = tested.mean() / (dataset.rows - held_out.mean())
 
     differences = _differences(ranked, values)
