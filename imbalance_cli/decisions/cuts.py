@@ -8,7 +8,7 @@ from imbalance_cli.metrics.counts import sweep
 from imbalance_cli.rows import Rows
 
 _CUTS_TRIED = 200  # for a metric that must be called once for each
-_EXPONENTS = np.linspace(0, 1, 11)  # from ignoring the classes' sizes to evening them out
+_EXPONENTS = np.linspace(0, 1, 21) ** 2  # from ignoring the classes' sizes to evening them out
 # Up to 8 times either way, and the smallest steps first, so that a tie changes least.
 _STEPS = 2 ** (np.array(sorted(range(-24, 25), key=abs)) / 8)
 

@@ -31,8 +31,9 @@ class Fit(NamedTuple):
     placed: Placed
     found: Prediction | Exception
     notes: set[str]
-    fit_seconds: float
-    predict_seconds: float
+    implied: Params = {}  # noqa: RUF012  (it is only read)
+    fit_seconds: float = 0.0
+    predict_seconds: float = 0.0
 
 
 def batches_by_sample(requests: Sequence[tuple[Method, Sequence[Params]]]) -> list[list[Placed]]:
@@ -71,7 +72,7 @@ def predict_fold(
         try:
             sample = first.sample(training, of_sampler)
         except Exception as error:
-            yield from (Fit(placed, error, set(), 0, 0) for placed in group)
+            yield from (Fit(placed, error, set()) for placed in group)
             continue
         shared_seconds = (time.perf_counter() - began) / len(group)
         for placed in group:
@@ -87,5 +88,6 @@ def _fit(placed: Placed, sample: Training, queries: Queries, notes: set[str], sp
         if np.isnan(prediction.scores).any():
             raise ValueError("some scores are NaN")
     except Exception as error:
-        return Fit(placed, error, notes, 0, 0)
-    return Fit(placed, prediction, notes, spent + fitted - began, time.perf_counter() - fitted)
+        return Fit(placed, error, notes)
+    seconds = spent + fitted - began, time.perf_counter() - fitted
+    return Fit(placed, prediction, notes, placed.batch.implied(sample), *seconds)

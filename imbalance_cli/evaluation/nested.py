@@ -68,7 +68,7 @@ def evaluate(problem: Problem, split: Split, methods: Sequence[Method]) -> list[
         decisions = choice.rule.decide(rows, done.found.scores[0], done.found.labels[0])
         outcomes[done.placed.request] = Outcome(
             choice.rule.within_budget(rows, decisions, among=problem.labelled),
-            choice.params,
+            choice.params | done.implied,
             _all_notes(choice, done.notes),
             done.fit_seconds + tuning_seconds * choice.validated,
             done.predict_seconds,
@@ -84,8 +84,9 @@ def fit(problem: Problem, method: Method, never_missing: bool = False) -> Fitted
     preprocessing, training = problem.training(every, seed, as_table, never_missing)
     notes: set[str] = set()
     batch = Batch(method, method.complete([choice.point]))
-    model = batch.fit(batch.sample(training, notes), notes)
-    return Fitted(preprocessing, model, choice.rule, choice.params, _all_notes(choice, notes))
+    sample = batch.sample(training, notes)
+    model, params = batch.fit(sample, notes), choice.params | batch.implied(sample)
+    return Fitted(preprocessing, model, choice.rule, params, _all_notes(choice, notes))
 
 
 def _all_notes(choice: Choice, final: set[str]) -> list[str]:

@@ -118,6 +118,10 @@ class Classifier(Part, ABC):
         """So that one search can be made deep enough for every method of a fold."""
         return 1
 
+    def implied(self, rows: Rows, point: Params) -> Params:
+        """Values that follow from `point` on these rows, and belong in the record."""
+        return {}
+
     @abstractmethod
     def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
         """Fit at `points`, which differ only in shared parameters. Add to `notes` any surprise."""

@@ -116,6 +116,9 @@ class Batch:
             return training
         return sampler.sample(training, self.method.sampler_params(self.points[0]), notes)
 
+    def implied(self, sample: Training) -> Params:
+        return self.method.classifier.implied(sample.rows, self._own[0])
+
     def fit(self, sample: Training, notes: set[str]) -> Model:
         points = self._own
         if weighting := self.method.weighting:

@@ -65,7 +65,7 @@ def by_time(times: Floats, folds: int, gap: float) -> Ints:
     """
     distinct, counts = np.unique(times, return_counts=True)
     starts = np.cumsum(counts) - counts
-    size, lost = len(times) // (folds + 1), np.count_nonzero(times < distinct[0] + gap)
+    size, lost = len(times) // (folds + 1), int(np.sum(times < distinct[0] + gap))
     if 2 * lost > size:
         size = (len(times) - lost) // (folds + 1)
     wanted = len(times) - size * np.arange(folds, 0, -1)

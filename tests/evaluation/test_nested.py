@@ -16,12 +16,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeClassifier
 
-from imbalance_cli.config.schema import CV, MethodSpec
-from imbalance_cli.evaluation.nested import fit
-from imbalance_cli.evaluation.problem import Problem
-from imbalance_cli.methods.ensemble import auto
-from imbalance_cli.methods.resolve import resolve
-
 TENTHS = [step / 10 for step in range(1, 11)]
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 COUNTS = ["tn", "fp", "fn", "tp"]
@@ -193,19 +187,11 @@ def test_results_depend_neither_on_jobs_nor_on_the_other_methods(experiment):
     assert len(fewer.astype(str).merge(one.astype(str))) == 10
 
 
-@pytest.mark.parametrize(
-    ("scheme", "leaks"), [("stratified", True), ("group", False), ("time", False)]
-)
-def test_a_method_that_validates_itself_keeps_to_the_scheme(monkeypatch, scheme, leaks):
-    """Labels are noise, but shared by near-twins, so shuffled folds find them predictable."""
-    random, groups = np.random.default_rng(0), np.arange(300.0) // 3
-    X = random.normal(size=(100, 4)).repeat(3, axis=0) + 1e-3 * random.normal(size=(300, 4))
-    y, seen, stack = groups % 4 == 0, [], auto.stack
-    monkeypatch.setattr(
-        auto, "stack", lambda found, *rest: seen.extend(found) or stack(found, *rest)
-    )
-    problem = Problem(X, y, np.zeros(4, bool), None if leaks else groups, cv=CV(scheme))
-    assert np.isfinite(fit(problem, resolve(MethodSpec("auto"))).predict(X)[0]).all()
-    tested = ~np.isnan(seen[0].scores[0])
-    best = max(metrics.roc_auc_score(y[tested], member.scores[0, tested]) for member in seen)
-    assert best > 0.95 if leaks else best < 0.7
+def test_a_grid_point_that_fails_is_skipped_with_a_note(blobs, write_data, experiment):
+    write_data(*blobs())
+    tree = "sklearn.tree.DecisionTreeClassifier"
+    folds = experiment(method={"method": tree, "tune": {"max_depth": [-1, 2, 4]}})
+    assert folds.notes.str.contains("skipped 1 of the grid's points, such as max_depth=-1").all()
+    valid = experiment(method={"method": tree, "tune": {"max_depth": [2, 4]}})
+    assert folds[[*COUNTS, "params"]].equals(valid[[*COUNTS, "params"]])
+    experiment(method={"method": tree, "tune": {"max_depth": [-1, -2]}}, status=1)

@@ -9,6 +9,7 @@ from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.methods.catalogue import CLASSIFIERS, STRATEGIES
 from imbalance_cli.methods.resolve import resolve
 from imbalance_cli.methods.strategies.samplers import Sampler
+from imbalance_cli.rows import Rows
 
 NAMES = [
     *CLASSIFIERS,
@@ -37,10 +38,30 @@ AWKWARD = {
 @pytest.mark.parametrize("name", NAMES)
 def test_scores_are_finite_agree_with_decisions_and_ignore_other_queries(name, data):
     X, y = AWKWARD[data]
-    problem = Problem(X, y, np.zeros(X.shape[1], bool), None, ("standard",), CV(inner_folds=2))
+    problem = Problem(Rows(X, y), ("standard",), CV(inner_folds=2))
     fitted, queries = fit(problem, resolve(MethodSpec(name))), np.vstack([X, X + 0.3])
-    scores, positive = fitted.predict(queries)
+    scores, labels, _ = fitted.predict(Rows(queries))
+    positive = labels == 1
     assert np.isfinite(scores).all()
     assert (scores[positive] >= fitted.boundary).all()
     assert (scores[~positive] <= fitted.boundary).all()
-    np.testing.assert_allclose(fitted.predict(queries[-1:])[0], scores[-1:], atol=1e-6)
+    np.testing.assert_allclose(fitted.predict(Rows(queries[-1:]))[0], scores[-1:], atol=1e-6)
+
+
+SEVERAL = {
+    "apart": (NOISE + 9 * np.eye(3)[ROW % 3], ROW % 3),
+    "a class of one row": (NOISE, np.searchsorted([0, 9], ROW)),
+    "identical rows": (np.ones((40, 2)), np.searchsorted([3, 9], ROW)),
+}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("data", SEVERAL)
+@pytest.mark.parametrize("name", [n for n in NAMES if not resolve(MethodSpec(n)).two_classes_only])
+def test_several_classes_get_shares_that_add_up(name, data):
+    X, y = SEVERAL[data]
+    problem = Problem(Rows(X, y, classes=tuple("abc")), ("standard",), CV(inner_folds=2))
+    scores, labels, _ = fit(problem, resolve(MethodSpec(name))).predict(Rows(X))
+    assert scores.min() >= 0
+    np.testing.assert_allclose(scores.sum(axis=1), np.ones(40))
+    assert data != "apart" or np.mean(labels == y) > 0.9

@@ -41,3 +41,9 @@ def test_it_learns_to_ignore_noise():
     X = random.normal(size=(400, 6)) * [0.2, 5, 5, 5, 5, 5] + np.outer(y, [1, 0, 0, 0, 0, 0])
     assert KNNClassifier().fit(X[:300], y[:300]).score(X[300:], y[300:]) < 0.8
     assert LMNNClassifier().fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.95
+
+
+def test_the_loss_of_several_classes(blobs):
+    X, y = blobs(rows=90)[0], np.arange(90) % 7 % 4
+    loss, L = Loss(X, y, 3), np.random.default_rng(0).normal(size=(3, 3)) / 2
+    assert loss(L, 0.5)[0] == pytest.approx(naive_loss(X, y, L * loss.scale, 0.5, 3))

@@ -12,15 +12,22 @@ from sklearn.neighbors import KNeighborsClassifier
 from imbalance_cli.config.schema import MethodSpec
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Training
+from imbalance_cli.methods.method import Batch
 from imbalance_cli.methods.resolve import resolve
+from imbalance_cli.rows import Rows
 
 SEEDS = st.integers(0, 2**32 - 1)
 
 
-def predict(name, X, y, Q, generated=None, **params):
+def decide(name, rows, Q, **params):
     method = resolve(MethodSpec(name, params=params))
-    model = method.fit(Training(X, y, generated=generated), method.complete([{}]), set())
-    (scores,), (positive,) = model.predict(Queries(Q))
+    model = Batch(method, method.complete([{}])).fit(Training(rows), set())
+    (scores,), (labels,) = model.predict(Queries(Q))
+    return scores, labels
+
+
+def predict(name, X, y, Q, generated=None, **params):
+    scores, positive = decide(name, Rows(X, y, generated=generated), Q, **params)
     np.testing.assert_array_equal(scores >= 0.5, positive)
     return positive
 
@@ -120,3 +127,37 @@ def test_hubness_reduction_is_nicdm(blobs):
 def test_a_query_on_100_negatives_and_2_positives_is_negative(name):
     X = np.ones((102, 2))
     assert not predict(name, X, np.arange(102) < 2, X[:1]).any()
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize(("name", "weights"), [("knn", "uniform"), ("wknn", "distance")])
+def test_scores_are_scikit_learns_shares_of_the_vote(blobs, name, weights, classes):
+    (X, y), (Q, _) = blobs(), blobs(seed=1)
+    y = y + 2 * (classes > 2) * (X[:, 0] > 1)
+    oracle = KNeighborsClassifier(3, weights=weights).fit(X, y)
+    scores, labels = decide(name, Rows(X, y, classes=tuple("abcd"[:classes])), Q)
+    expected = oracle.predict_proba(Q)[:, 1 if classes == 2 else slice(None)]
+    np.testing.assert_allclose(scores, expected, atol=1e-11)
+    np.testing.assert_array_equal(scores == 1, expected > 1 - 1e-12)  # no rounding splits a tie
+    np.testing.assert_array_equal(labels, oracle.predict(Q))
+
+
+@pytest.mark.parametrize("sizes", [(60, 15), (60, 15, 30)])
+def test_dup_knn_is_knn_on_copied_rows(sizes):
+    random, y = np.random.default_rng(0), np.repeat(range(len(sizes)), sizes)
+    X, Q, copies = random.random((len(y), 2)), random.random((50, 2)), 60 // np.take(sizes, y)
+    oracle = KNeighborsClassifier(7).fit(X.repeat(copies, axis=0), y.repeat(copies))
+    scores, _ = decide("dup-knn", Rows(X, y, classes=tuple("abc"[: len(sizes)])), Q, k=7)
+    expected = oracle.predict_proba(Q)[:, 1 if len(sizes) == 2 else slice(None)]
+    np.testing.assert_allclose(scores, expected, atol=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("gamma", "each"), [(0.25, [1, 0.25, 0.5]), ({"b": 0.3, "c": 2}, [1, 0.3, 2])]
+)
+def test_a_gamma_for_each_class(gamma, each):
+    random, y = np.random.default_rng(0), np.repeat(range(3), [64, 4, 16])
+    X, Q = random.random((len(y), 2)), random.random((50, 2))
+    means = np.transpose([np.sort(cdist(Q, X[y == c]))[:, :3].mean(axis=1) for c in range(3)])
+    _, labels = decide("gamma-knn", Rows(X, y, classes=tuple("abc")), Q, gamma=gamma)
+    np.testing.assert_array_equal(labels, (means * each).argmin(axis=1))

@@ -160,6 +160,12 @@ class GammaNearest(KNearest):
             return _by_kind(np.array([class_gammas(rows, p["gamma"]) for p in points]), rows)
         return np.array([(1, p["gamma"], p.get("gamma_synthetic", 1)) for p in points], float)
 
+    def implied(self, rows: Rows, point: Params) -> Params:
+        if not rows.several_classes or isinstance(point["gamma"], dict):
+            return {}
+        gammas = class_gammas(rows, point["gamma"]).round(6).tolist()
+        return {"gammas": dict(zip(rows.classes, gammas, strict=True))}
+
 
 def class_gammas(rows: Rows, gamma: float | dict[str, float]) -> Floats:
     """A γ for each class: as named, or else a power of its size that gives the rarest `gamma`."""
