@@ -1,37 +1,24 @@
 """The project's classifiers as scikit-learn estimators. They run the code that `imbx run` runs.
 
-All take any labels. Of two, `pos_label` is by default 1 or True, and otherwise the rarer. A parameter
-given as a list is tuned for `scoring` (one of imbx's metrics, or a scikit-learn scorer) on `cv`
-stratified folds, shuffled by `random_state`; the chosen values are in `best_params_`. They do not
-scale features: put a scaler before them.
+All take any labels. Of two, `pos_label` is by default 1 or True, and otherwise the rarer.
+A parameter given as a list is tuned for `scoring` (one of imbx's metrics, or a scikit-learn
+scorer) on `cv` stratified folds, shuffled by `random_state`; the chosen values are in
+`best_params_`. They do not scale features: put a scaler before them.
 """
 
-import inspect
-import warnings
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.metrics import get_scorer, get_scorer_names
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted
 
 from imbalance_cli.arrays import Floats, Ints
-from imbalance_cli.config.schema import CV, MethodSpec
-from imbalance_cli.errors import InputError
+from imbalance_cli.config.schema import MethodSpec
 from imbalance_cli.estimators.base import Estimator
-from imbalance_cli.evaluation.nested import fit
-from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import TENTHS, Classifier, Params
 from imbalance_cli.methods.external.wrapped import Wrapped, accepts_weights
-from imbalance_cli.methods.resolve import resolve
-from imbalance_cli.metrics import Decisions, Metric, find_metric
-from imbalance_cli.metrics.scorer import from_scorer
-from imbalance_cli.rows import Rows
-from imbalance_cli.threads import cores, limited_to
 
 
 @dataclass(repr=False, eq=False)

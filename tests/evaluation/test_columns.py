@@ -35,7 +35,7 @@ def table(rows):
     "cause",
     [
         lambda t: t["at"].dt.hour.isin([2, 15]),
-        lambda t: t["at"].dt.weekday == 2,
+        lambda t: t["at"].dt.day_of_week == 2,
         lambda t: t["size"].isna(),
         lambda t: t.shop.str.endswith("7"),
     ],

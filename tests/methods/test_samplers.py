@@ -131,5 +131,4 @@ def test_several_classes_are_sampled_as_by_imbalanced_learn(blobs, name):
     found, _ = sample(name, Training(Rows(X, y, classes=tuple("abc")), seed=7), ratio=1.0)
     rows, labels = ORACLES[name](random_state=7).fit_resample(X, y)
     assert np.bincount(found.y).tolist() == np.bincount(labels).tolist()
-    if name != "undersample":  # whose default leaves the rarest class unshuffled
-        np.testing.assert_array_equal(found.X, rows)
+    np.testing.assert_array_equal(found.X, rows)

@@ -86,7 +86,7 @@ def test_the_width_is_bounded(values):
 def test_calendar_parts_are_those_of_pandas(seconds):
     dates, days = pd.to_datetime(seconds, unit="s"), np.array(seconds) / 86_400
     found = [calendar_part(days, part).tolist() for part in ("hour", "weekday", "month")]
-    assert found == [list(dates.hour), list(dates.weekday), list(dates.month - 1)]
+    assert found == [list(dates.hour), list(dates.day_of_week), list(dates.month - 1)]
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ class Undersampler(Balancer):
 
         sizes = training.rows.class_sizes
         most = int(sizes.min() / params["ratio"])
-        wanted = {label: most for label, size in enumerate(sizes) if size >= most}
+        wanted = {label: most for label, size in enumerate(sizes) if sizes.min() < size >= most}
         sampler = RandomUnderSampler(sampling_strategy=wanted, random_state=params["random_state"])
         X, y = resample(sampler, training.X, training.rows.y)
         return resampled(training, X, y, np.zeros(len(y), bool))
