@@ -145,7 +145,7 @@ def test_noise_stays_at_chance_with_smote(write_data, experiment):
 def test_a_test_row_changes_nothing_that_is_fitted(blobs, write_data, experiment):
     X, y = blobs()
     config = {
-        "methods": ["threshold+knn", "threshold+logistic"],
+        "methods": ["threshold+cwknn", "threshold+logistic"],
         "preprocess": ["standard", {"pca": 2}],
     }
     write_data(X, y)
