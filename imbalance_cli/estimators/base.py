@@ -118,7 +118,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
                 if scoring not in get_scorer_names():
                     raise
             else:
-                needs_more = metric.needs_costs or metric.reads == "clock" or ":" in scoring
+                needs_more = metric.needs_costs or type(metric) is Metric  # a time, or only a name
                 if needs_more or (metric.two_classes_only and rows.several_classes):
                     raise ValueError(f"scoring={scoring!r} cannot be worked out from these labels")
                 return metric

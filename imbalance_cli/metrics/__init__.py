@@ -16,11 +16,13 @@ _NAMED = {
     for metric in (*counts.METRICS, *ranking.METRICS, *probabilities.METRICS, SAVINGS, *_TIMES)
 }
 NAMES = ("f1", "f2", "f0.5", *_NAMED, "precision@1%", "recall@100")
+# file.py:function, package.function, or a function given from Python, which is named with ().
+_OWN = re.compile(r":|\(\)$|^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$")
 
 
 def find_metric(typed: str) -> Metric:
-    """The user's own, `file.py:function`, is only named here; `methods.external` loads it."""
-    if ":" in typed:
+    """The user's own is only named here; `methods.external` loads it."""
+    if _OWN.search(typed.strip()):
         return Metric(typed.strip(), "labels")
     name = re.sub(r" *@ *", "@", typed.strip().lower()).replace(" %", "%")
     name = re.sub(r"[ _]", "-", name)
