@@ -5,6 +5,8 @@ their types. Only under `params` and `tune`, where any type may stand, are they 
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import yaml
@@ -49,6 +51,14 @@ class Document:
         if not place:
             return InputError(f"{self.where}: {message}")
         return self._refusal(self.lines[place], message)
+
+    @contextmanager
+    def blaming(self, place: Place, subject: str = "") -> Iterator[None]:
+        """Gives the line of `place` to any refusal that is raised inside."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(place, f"{subject}{error}") from None
 
     def _refusal(self, line: int, message: str) -> InputError:
         return InputError(f"{self.where}, line {line + 1}: {message}")

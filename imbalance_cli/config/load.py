@@ -68,6 +68,9 @@ def parse_config(content: bytes, path: Path, bundled: bool = False) -> ConfigFil
             metrics.append(find_metric(typed).name)
         except InputError as error:
             raise document.error(("metrics", position), f"metrics: {error}") from None
+    if find_metric(metrics[0]).reads == "clock":
+        message = f"methods are tuned for the first metric, so it cannot be {metrics[0]}"
+        raise document.error(("metrics", 0), f"metrics: {message}; put another, such as f1, first")
     config = replace(config, metrics=tuple(dict.fromkeys(metrics)))
     return ConfigFile(config, path, document, bundled)
 
@@ -165,7 +168,9 @@ _TERMS = {
 
 def _check_protocol(config: Config, document: Document) -> None:
     cv = config.cv
-    most_repeats = {"time": 1, "viola2019": 5}.get(cv.scheme, MAX_SPLITS // cv.folds)
+    most_repeats = {"time": 1, "viola2019": 5, "holdout": MAX_SPLITS}.get(
+        cv.scheme, MAX_SPLITS // cv.folds
+    )
     if cv.repeats > most_repeats:
         limit = f"the limit of {most_repeats} for {cv.folds} {cv.scheme} folds"
         raise document.error(("cv", "repeats"), f"cv.repeats is past {limit}; lower it")
@@ -173,5 +178,11 @@ def _check_protocol(config: Config, document: Document) -> None:
         raise document.error(("cv",), "cv: the scheme time needs `column:`, the column of dates")
     if cv.column and cv.scheme not in ("group", "time"):
         raise document.error(("cv", "column"), "cv.column needs `scheme: group` or `scheme: time`")
+    for key, scheme in (("gap", "time"), ("test_share", "holdout")):
+        if ("cv", key) in document.lines and cv.scheme != scheme:
+            raise document.error(("cv", key), f"cv.{key} needs `scheme: {scheme}`")
+    if ("cv", "folds") in document.lines and cv.scheme == "holdout":
+        message = "the scheme holdout has no folds; set `repeats:` for more splits"
+        raise document.error(("cv", "folds"), f"cv.folds: {message}")
     if not 0 < len(config.name) <= MAX_NAME:
         raise document.error(("name",), f"name must have from 1 to {MAX_NAME} characters")

@@ -17,7 +17,7 @@ import imbalance_cli
 from imbalance_cli.evaluation.nested import Outcome
 from imbalance_cli.methods.method import Method
 from imbalance_cli.metrics import Decisions
-from imbalance_cli.runner.plan import Study
+from imbalance_cli.runner.datasets import PlannedDataset
 from imbalance_cli.splits.schemes import Split
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "numba")
@@ -39,20 +39,15 @@ def code_digest() -> str:
     return digest.hexdigest()
 
 
-def keys_of(study: Study, split: Split, methods: Iterable[Method]) -> list[str]:
-    problem = study.problem
-    protocol = (
-        problem.preprocess,
-        problem.cv.scheme,
-        problem.cv.inner_folds,
-        problem.cv.gap,
-        problem.metric,
-        problem.budget,
-        problem.calibrate,
-    )
-    seeds = split.inner_seed, split.seed
-    shared = hashlib.sha256(repr((code_digest(), study.sha256, protocol, seeds)).encode())
-    shared.update(split.test.data)
+def keys_of(data: PlannedDataset, split: Split, methods: Iterable[Method]) -> list[str]:
+    problem, cv = data.problem, data.problem.cv
+    protocol = problem.preprocess, problem.metric, problem.budget, problem.calibrate
+    folds = cv.scheme, cv.inner_folds, cv.gap, cv.test_share, split.inner_seed, split.seed
+    table = data.sha256, problem.rows.X.shape, problem.rows.columns, problem.rows.classes
+    sizes = len(split.train), len(split.test)
+    shared = hashlib.sha256(repr((code_digest(), table, protocol, folds, sizes)).encode())
+    for positions in (split.train, split.test, split.train_labels):
+        shared.update(b"" if positions is None else positions.tobytes())
     return [hashlib.sha256(shared.digest() + m.fingerprint.encode()).hexdigest() for m in methods]
 
 

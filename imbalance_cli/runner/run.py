@@ -21,8 +21,9 @@ from imbalance_cli.results.record import (
 from imbalance_cli.results.store import MANIFEST, write_record
 from imbalance_cli.results.summary import summarise
 from imbalance_cli.runner.cache import Cache, keys_of, versions
+from imbalance_cli.runner.datasets import PlannedDataset
 from imbalance_cli.runner.folder import CACHE, claim, owners_of
-from imbalance_cli.runner.plan import Plan, Study
+from imbalance_cli.runner.plan import Plan
 from imbalance_cli.runner.pools.local import LocalPool
 from imbalance_cli.runner.progress import progress
 from imbalance_cli.runner.schedule import schedule, sharing_groups
@@ -68,7 +69,7 @@ def compute(plan: Plan, options: Options, results: Results) -> None:
     with closing(Cache(options.out / CACHE / "work.sqlite", notify)) as cache:
         tasks = []
         # The largest go first, so that no core waits for one of them at the end.
-        for study in sorted(plan.studies, key=lambda study: -study.problem.rows.X.size):
+        for study in sorted(plan.datasets, key=lambda study: -study.problem.rows.X.size):
             for split in study.splits:
                 keys = [] if options.fresh else keys_of(study, split, plan.methods)
                 for method, key in zip(plan.methods, keys, strict=False):
@@ -115,10 +116,10 @@ def make_record(plan: Plan, results: Results, owners: list[str]) -> Record:
         MethodInfo(m.name, m.spelling, m.fixed, {name: list(v) for name, v in m.grid.items()})
         for m in plan.methods
     ]
-    datasets = [_describe(study) for study in plan.studies]
+    datasets = [_describe(study) for study in plan.datasets]
     folds = [
         _row(plan, study, method, split, results[split, method])
-        for study in plan.studies
+        for study in plan.datasets
         for method in plan.methods
         for split in study.splits
         if (split, method) in results
@@ -126,7 +127,7 @@ def make_record(plan: Plan, results: Results, owners: list[str]) -> Record:
     return Record(Manifest(FORMAT, owners, plan.config, datasets, methods, versions()), folds)
 
 
-def _describe(study: Study) -> DatasetInfo:
+def _describe(study: PlannedDataset) -> DatasetInfo:
     data = study.dataset
     notices = (*study.notices, *study.twin_notices)
     sizes = len(data.rows.is_positive), len(data.rows.columns), int(data.rows.is_positive.sum())
@@ -134,7 +135,7 @@ def _describe(study: Study) -> DatasetInfo:
 
 
 def _row(
-    plan: Plan, study: Study, method: Method, split: Split, found: Outcome | Failure
+    plan: Plan, study: PlannedDataset, method: Method, split: Split, found: Outcome | Failure
 ) -> FoldResult:
     place = study.dataset.name, method.name, split.repeat, split.fold
     if isinstance(found, Failure):

@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 
 from imbalance_cli.evaluation.nested import Outcome
 from imbalance_cli.methods.method import Method
-from imbalance_cli.runner.plan import Study
+from imbalance_cli.runner.datasets import PlannedDataset
 from imbalance_cli.runner.tasks import Failure, Job, Pool, Task
 from imbalance_cli.threads import share
 
@@ -74,7 +74,7 @@ class _CellClock:
 
     def __init__(self, limit: float | None) -> None:
         self.limit = limit
-        self.spent: dict[tuple[Study, Method], float] = defaultdict(float)
+        self.spent: dict[tuple[PlannedDataset, Method], float] = defaultdict(float)
         self.failure = Failure(f"stopped at the time limit of {limit or 0:g} s")
 
     def charge(self, job: Job) -> None:
@@ -87,7 +87,7 @@ class _CellClock:
         return self.spent[_cell(task)] + under_way > self.limit
 
 
-def _cell(task: Task) -> tuple[Study, Method]:
+def _cell(task: Task) -> tuple[PlannedDataset, Method]:
     return task.study, task.methods[0]
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from imbalance_cli.evaluation.nested import Outcome, evaluate
 from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.methods.method import Method
-from imbalance_cli.runner.plan import Study
+from imbalance_cli.runner.datasets import PlannedDataset
 from imbalance_cli.splits.schemes import Split
 from imbalance_cli.threads import limited_to
 
@@ -18,7 +18,7 @@ from imbalance_cli.threads import limited_to
 class Task:
     """Methods that share their work on one outer split."""
 
-    study: Study
+    study: PlannedDataset
     split: Split
     methods: tuple[Method, ...]
     crashes: int = 0

@@ -11,7 +11,7 @@ from uuid import uuid4
 from imbalance_cli.errors import InputError
 from imbalance_cli.evaluation.nested import Outcome
 from imbalance_cli.runner.cache import code_digest
-from imbalance_cli.runner.plan import Study
+from imbalance_cli.runner.datasets import PlannedDataset
 from imbalance_cli.runner.pools.processes import Processes
 from imbalance_cli.runner.tasks import Failure, Job, Work
 
@@ -67,7 +67,7 @@ class ClusterPool:
     def close(self) -> None:
         self.client.close(timeout=2)
 
-    def _problem_of(self, study: Study) -> Any:
+    def _problem_of(self, study: PlannedDataset) -> Any:
         """A task, not `scatter`: the scheduler keeps it, so it outlives the workers that die."""
         if study not in self._problems or self._problems[study].status == "error":
             with warnings.catch_warnings(action="ignore"):  # Dask frowns at large tasks
