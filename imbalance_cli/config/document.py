@@ -53,12 +53,12 @@ class Document:
         return self._refusal(self.lines[place], message)
 
     @contextmanager
-    def blaming(self, place: Place, subject: str = "") -> Iterator[None]:
+    def blaming(self, place: Place) -> Iterator[None]:
         """Gives the line of `place` to any refusal that is raised inside."""
         try:
             yield
         except InputError as error:
-            raise self.error(place, f"{subject}{error}") from None
+            raise self.error(place, str(error)) from None
 
     def _refusal(self, line: int, message: str) -> InputError:
         return InputError(f"{self.where}, line {line + 1}: {message}")
@@ -78,7 +78,7 @@ class Document:
             raise self._refusal(line, "this escape is no character; remove it")
         if node.style:  # type: ignore[attr-defined]
             return node.value
-        if "params" in place or "tune" in place:
+        if {"params", "tune", "sweep"} & {*place}:
             return _typed(node.value)
         absent = node.value in ("", "~") or (node.value == "null" and "positive" not in place)
         return None if absent else node.value.strip()

@@ -1,14 +1,16 @@
 """Finding a config, writing out its short forms, and validating it."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path, PurePath
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import inspect as kinds
 from msgspec.structs import replace
 
+from imbalance_cli.config.checks import check_config
+from imbalance_cli.config.patterns import has_wildcard, stem_of
 from imbalance_cli.config import schema
 from imbalance_cli.config.document import MAX_BYTES, TRUTH, Document, Place
 from imbalance_cli.config.schema import Config
@@ -17,8 +19,6 @@ from imbalance_cli.metrics import find_metric
 from imbalance_cli.resources import CONFIGS
 
 SINGULARS = {"dataset": "datasets", "method": "methods", "metric": "metrics"}
-MAX_SPLITS = 1000
-MAX_NAME = 60
 _VIOLA_DEFAULTS = {"repeats": 5, "inner_folds": 10}
 
 
@@ -28,6 +28,7 @@ class ConfigFile:
     path: Path
     document: Document
     bundled: bool = False  # it is a bundled config, or an exact copy of one
+    frames: dict[int, Any] = field(default_factory=dict)  # DataFrames, by position in `datasets`
 
     @property
     def base(self) -> Path:
@@ -61,7 +62,7 @@ def parse_config(content: bytes, path: Path, bundled: bool = False) -> ConfigFil
         config = msgspec.convert({"name": path.stem} | data, Config, strict=False)
     except msgspec.ValidationError as error:
         raise _explain(str(error), data, document) from None
-    _check_protocol(config, document)
+    check_config(config, document)
     metrics = []
     for position, typed in enumerate(config.metrics):
         try:
@@ -80,7 +81,7 @@ def _section(data: Any, section: Any, place: Place, document: Document) -> Any:
     data = _long_form(data, section.cls)
     if not isinstance(data, dict):
         return data
-    fields = {field.name: field.type for field in section.fields}
+    fields = {each.name: each.type for each in section.fields}
     spellings = {name: name for name in fields} | (SINGULARS if section.cls is Config else {})
     result: dict[str, Any] = {}
     for typed, value in data.items():
@@ -120,10 +121,9 @@ def _value(value: Any, kind: Any, place: Place, document: Document) -> Any:
 def _long_form(data: Any, section: Any) -> Any:
     if section is schema.DatasetSpec:
         if isinstance(data, str):
-            data = {"path" if re.search(r"[./\\]", data) else "name": data}
-        if isinstance(data, dict) and (path := data.get("path")) and not data.get("name"):
-            first = PurePath(str(path[0] if isinstance(path, list) else path).removesuffix(".gz"))
-            return data | {"name": first.stem}
+            data = {"path" if re.search(r"[./\\*?]", data) else "name": data}
+        if isinstance(data, dict):
+            return _named_dataset(data)
     if section is schema.MethodSpec:
         if isinstance(data, str):
             data = {"method": data}
@@ -135,6 +135,19 @@ def _long_form(data: Any, section: Any) -> Any:
         if isinstance(data, dict) and str(data.get("scheme")).lower() == "viola2019":
             return _VIOLA_DEFAULTS | data
     return data
+
+
+def _named_dataset(data: dict[str, Any]) -> dict[str, Any]:
+    for key in ("path", "name"):
+        if found := re.fullmatch(r"openml: *(.*)", str(data.get(key)), re.IGNORECASE):
+            data = {"openml": found[1]} | data | {key: None}
+    if data.get("name"):
+        return data
+    if data.get("openml"):
+        return data | {"name": f"openml:{data['openml']}"}
+    path = data.get("path")
+    first = str(path[0] if path and isinstance(path, list) else path or "")
+    return data if has_wildcard(first) else data | {"name": stem_of(first)}
 
 
 def _key(place: Place) -> str:
@@ -164,25 +177,3 @@ _TERMS = {
     "`array`": "a list",
     "`object`": "`key: value` pairs",
 }
-
-
-def _check_protocol(config: Config, document: Document) -> None:
-    cv = config.cv
-    most_repeats = {"time": 1, "viola2019": 5, "holdout": MAX_SPLITS}.get(
-        cv.scheme, MAX_SPLITS // cv.folds
-    )
-    if cv.repeats > most_repeats:
-        limit = f"the limit of {most_repeats} for {cv.folds} {cv.scheme} folds"
-        raise document.error(("cv", "repeats"), f"cv.repeats is past {limit}; lower it")
-    if cv.scheme == "time" and not cv.column:
-        raise document.error(("cv",), "cv: the scheme time needs `column:`, the column of dates")
-    if cv.column and cv.scheme not in ("group", "time"):
-        raise document.error(("cv", "column"), "cv.column needs `scheme: group` or `scheme: time`")
-    for key, scheme in (("gap", "time"), ("test_share", "holdout")):
-        if ("cv", key) in document.lines and cv.scheme != scheme:
-            raise document.error(("cv", key), f"cv.{key} needs `scheme: {scheme}`")
-    if ("cv", "folds") in document.lines and cv.scheme == "holdout":
-        message = "the scheme holdout has no folds; set `repeats:` for more splits"
-        raise document.error(("cv", "folds"), f"cv.folds: {message}")
-    if not 0 < len(config.name) <= MAX_NAME:
-        raise document.error(("name",), f"name must have from 1 to {MAX_NAME} characters")

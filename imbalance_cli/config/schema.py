@@ -33,7 +33,7 @@ class Costs(Section, frozen=True):
 
 
 class DatasetSpec(Section, frozen=True):
-    """A bundled dataset (no path), or files of your own.
+    """A bundled dataset (a name alone), files of your own, or a dataset of OpenML.
 
     A column is given by its name, or by its position counted from 1.
     """
@@ -49,16 +49,27 @@ class DatasetSpec(Section, frozen=True):
     multiclass: bool = False
     costs: Costs | None = None
     budget: str | None = None
+    train: tuple[str, ...] = ()
+    test: tuple[str, ...] = ()
+    openml: Annotated[int, Meta(ge=1)] | None = None
+    imbalance: tuple[Annotated[float, Meta(gt=0, le=1e9)], ...] = ()
+    label_noise: tuple[Annotated[float, Meta(ge=0, lt=1)], ...] = ()
 
 
 class MethodSpec(Section, frozen=True):
-    """`[strategy+]classifier`, with fixed `params` and the grids to `tune`."""
+    """`[strategy+]classifier`, with fixed `params` and the grids to `tune` or to `sweep`.
 
-    method: str
+    `strategies` and `classifiers` stand in place of `method`, for every pair of them.
+    """
+
+    method: str = ""
     name: str = ""
     params: dict[str, Any] = {}
     tune: dict[str, Any] = {}
     input: Literal["numbers", "table"] = "numbers"
+    sweep: dict[str, Any] = {}
+    strategies: tuple["MethodSpec", ...] = ()
+    classifiers: tuple["MethodSpec", ...] = ()
 
 
 class CV(Section, frozen=True):

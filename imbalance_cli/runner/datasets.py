@@ -6,6 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from imbalance_cli.results.manifest import Variant
+from imbalance_cli.runner.methods import name_of
+from imbalance_cli.runner.sources import Loaded
+from imbalance_cli.splits.variants import with_imbalance, with_label_noise
 from imbalance_cli.arrays import Floats
 from imbalance_cli.config.schema import Config, DatasetSpec
 from imbalance_cli.data.dataset import Dataset
@@ -17,6 +21,8 @@ from imbalance_cli.metrics import Metric
 from imbalance_cli.splits.folds import groups_of_identical_rows
 from imbalance_cli.splits.schemes import Split, outer_splits
 
+_VARIANTS = {"imbalance": with_imbalance, "label_noise": with_label_noise}
+
 
 @dataclass(frozen=True, eq=False)
 class PlannedDataset:
@@ -27,6 +33,8 @@ class PlannedDataset:
     problem: Problem
     splits: list[Split]
     twin_groups: Floats  # a number for each row, shared by identical rows
+    given_splits: bool = False
+    variant: Variant | None = None
 
     @cached_property
     def sha256(self) -> str:
@@ -51,9 +59,10 @@ class PlannedDataset:
             (f" (the same {name!r})", _twins(groups, self.splits), f"scheme: group, column: {name}")
             for name, groups in self.dataset.repeated_ids.items()
         ]
+        can_regroup = not self.given_splits and self.problem.cv.scheme != "time"
         return [
-            f"{count:,} of {tested:,} test rows have a twin in training{kind}; "
-            f"`cv: {{{remedy}}}` keeps them together"
+            f"{count:,} of {tested:,} test rows have a twin in training{kind}"
+            + f"; `cv: {{{remedy}}}` keeps them together" * can_regroup
             for kind, count, remedy in kinds
             if count
         ]
@@ -68,8 +77,10 @@ class PlannedDataset:
 
 
 def plan_dataset(
-    dataset: Dataset, spec: DatasetSpec, config: Config, metrics: list[Metric]
-) -> PlannedDataset:
+    loaded: Loaded, spec: DatasetSpec, config: Config, metrics: list[Metric]
+) -> list[PlannedDataset]:
+    """The dataset, or else each of its variants."""
+    dataset, given = loaded
     budget = Budget.parse(spec.budget) if spec.budget else None
     _check_decisions(dataset, budget, config, metrics)
     rows = replace(dataset.rows, X=np.ascontiguousarray(dataset.rows.X))
@@ -79,7 +90,15 @@ def plan_dataset(
     decides = budget is not None or rows.missed is not None
     calibrate = decides or any(metric.reads == "probabilities" for metric in metrics)
     problem = Problem(rows, config.preprocess, config.cv, metrics[0], budget, calibrate)
-    return PlannedDataset(dataset.name, dataset, problem, outer_splits(rows, config.cv), twins)
+    splits = given or outer_splits(rows, config.cv)
+    whole = PlannedDataset(dataset.name, dataset, problem, splits, twins, bool(given))
+    variants = []
+    for key, change in _VARIANTS.items():
+        for value in getattr(spec, key):
+            variant = Variant(dataset.name, key, int(value) if value.is_integer() else value)
+            changed = [change(rows, split, value) for split in splits]
+            variants.append(replace(whole, name=name_of(variant), splits=changed, variant=variant))
+    return variants or [whole]
 
 
 def _check_decisions(

@@ -1,7 +1,13 @@
 """All that can be known, and refused, before any method is fitted."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
+from imbalance_cli.rows import Rows
+from imbalance_cli.runner.methods import MAX_METHODS, Labelled, expand_entry
+from imbalance_cli.runner.sources import load_entry
 from imbalance_cli.config.load import ConfigFile
 from imbalance_cli.config.schema import Config
 from imbalance_cli.data.load import load_datasets
@@ -12,6 +18,7 @@ from imbalance_cli.metrics import Metric, find_metric
 from imbalance_cli.runner.datasets import PlannedDataset, plan_dataset
 
 Study = PlannedDataset
+_FEW_TABLES = 3
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,8 @@ class Plan:
     datasets: list[PlannedDataset]
     methods: list[Method]
     metrics: list[Metric]
+    labels: dict[str, Labelled]  # by the method's name
+    passed_over: list[str]  # notices of files that a pattern matched in vain
 
     @property
     def studies(self) -> list[PlannedDataset]:
@@ -31,15 +40,17 @@ class Plan:
 
     @property
     def notices(self) -> list[str]:
-        """Those of every dataset. The twins of many bundled ones take one line."""
-        many = len(self.datasets) > 3 and not any(entry.path for entry in self.config.datasets)
+        """Those of every table, once. The twins of many take one line."""
+        tables = list({data.dataset: data for data in self.datasets}.values())
+        many = len(tables) > _FEW_TABLES
         notices = [
-            f"{data.name}: {text}"
-            for data in self.datasets
-            for text in data.notices + ([] if many else data.twin_notices)
+            f"{data.dataset.name}: {text}"
+            for data in tables
+            for text in data.notices + data.twin_notices[many and data.twins > 0 :]
         ]
-        if many and (counts := [f"{d.name} {d.twins:,}" for d in self.datasets if d.twins]):
+        if many and (counts := [f"{d.dataset.name} {d.twins:,}" for d in tables if d.twins]):
             notices.append(f"Test rows that have a twin in training: {', '.join(counts)}.")
+        notices += self.passed_over
         if caution := self.metrics[0].caution:
             notices.append(f"The first metric, {self.metrics[0].name}, {caution}.")
         return notices
@@ -55,28 +66,59 @@ class Plan:
 
 
 def make_plan(source: ConfigFile) -> Plan:
-    config, document = source.config, source.document
-    metrics = [find_metric(name) for name in config.metrics]
-    datasets: dict[str, PlannedDataset] = {}
-    for position, entry in enumerate(config.datasets):
-        with document.blaming(("datasets", position)):
-            for dataset in load_datasets(entry, source.base, config.cv):
-                if dataset.name in datasets:
-                    raise InputError(
-                        f"dataset {dataset.name!r} is listed twice; rename or remove one"
-                    )
-                try:
-                    datasets[dataset.name] = plan_dataset(dataset, entry, config, metrics)
-                except InputError as error:
-                    raise InputError(f"dataset {dataset.name!r}: {error}") from None
+    metrics = [find_metric(name) for name in source.config.metrics]
+    methods, labels = _plan_methods(source, metrics[0])
+    passed_over: list[str] = []
+    datasets = _plan_datasets(source, metrics, methods, passed_over.append)
+    return Plan(source, datasets, methods, metrics, labels, passed_over)
 
-    several = [name for name, data in datasets.items() if data.problem.rows.several_classes]
-    methods: dict[str, Method] = {}
-    for position, spec in enumerate(config.methods):
-        with document.blaming(("methods", position), f"method {spec.name!r}: "):
-            if spec.name in methods:
-                raise InputError("it is listed twice; give one of them another `name:`")
-            method = methods[spec.name] = resolve(spec, metrics[0], source.base)
-            if several and (reason := method.two_classes_only):
-                raise InputError(f"it is for two classes, and {several[0]!r} has more: {reason}")
-    return Plan(source, list(datasets.values()), list(methods.values()), metrics)
+
+def _plan_methods(source: ConfigFile, metric: Metric) -> tuple[list[Method], dict[str, Labelled]]:
+    methods, labels = [], {}
+    resolve_here = partial(resolve, metric=metric, base=source.base)
+    for position, entry in enumerate(source.config.methods):
+        with source.document.blaming(("methods", position)):
+            for labelled in expand_entry(entry, resolve_here):
+                with _about(f"method {(name := labelled.spec.name)!r}"):
+                    if name in labels:
+                        raise InputError("it is listed twice; give one of them another `name:`")
+                    if len(labels) == MAX_METHODS:
+                        raise InputError(f"it is past the limit of {MAX_METHODS:,} methods")
+                    methods.append(resolve_here(labelled.spec))
+                labels[name] = labelled
+    return methods, labels
+
+
+def _plan_datasets(
+    source: ConfigFile, metrics: list[Metric], methods: list[Method], notify: Callable[[str], None]
+) -> list[PlannedDataset]:
+    datasets: dict[str, PlannedDataset] = {}
+    for position, entry in enumerate(source.config.datasets):
+        with source.document.blaming(("datasets", position)):
+            for loaded in load_entry(source, position, notify):
+                with _about(f"dataset {loaded.dataset.name!r}"):
+                    _check_methods(loaded.dataset.rows, methods)
+                    planned = plan_dataset(loaded, entry, source.config, metrics)
+                for data in planned:
+                    if datasets.setdefault(data.name, data) is not data:
+                        raise InputError(
+                            f"dataset {data.name!r} is listed twice; rename or remove one"
+                        )
+    return list(datasets.values())
+
+
+def _check_methods(rows: Rows, methods: list[Method]) -> None:
+    for method in methods:
+        if rows.several_classes and method.two_classes_only:
+            raise InputError(
+                f"it has {len(rows.classes)} classes, and the method {method.name!r} is for two: "
+                f"{method.two_classes_only}"
+            )
+
+
+@contextmanager
+def _about(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None

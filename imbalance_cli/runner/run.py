@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from imbalance_cli.runner.record import Results, make_record
 from imbalance_cli.evaluation.nested import Outcome
 from imbalance_cli.methods.method import Method
 from imbalance_cli.metrics import Counts
@@ -31,7 +32,6 @@ from imbalance_cli.runner.tasks import Failure, Pool, Task
 from imbalance_cli.splits.schemes import Split
 from imbalance_cli.threads import cores
 
-Results = dict[tuple[Split, Method], Outcome | Failure]
 
 
 @dataclass(frozen=True)
@@ -109,39 +109,3 @@ def _pool(options: Options, timed: bool, notify: Callable[[str], None]) -> Pool:
     from imbalance_cli.runner.pools.cluster import ClusterPool
 
     return ClusterPool(options.cluster, timed, notify)
-
-
-def make_record(plan: Plan, results: Results, owners: list[str]) -> Record:
-    methods = [
-        MethodInfo(m.name, m.spelling, m.fixed, {name: list(v) for name, v in m.grid.items()})
-        for m in plan.methods
-    ]
-    datasets = [_describe(study) for study in plan.datasets]
-    folds = [
-        _row(plan, study, method, split, results[split, method])
-        for study in plan.datasets
-        for method in plan.methods
-        for split in study.splits
-        if (split, method) in results
-    ]
-    return Record(Manifest(FORMAT, owners, plan.config, datasets, methods, versions()), folds)
-
-
-def _describe(study: PlannedDataset) -> DatasetInfo:
-    data = study.dataset
-    notices = (*study.notices, *study.twin_notices)
-    sizes = len(data.rows.is_positive), len(data.rows.columns), int(data.rows.is_positive.sum())
-    return DatasetInfo(data.name, *sizes, data.positive, len(study.splits), study.sha256, notices)
-
-
-def _row(
-    plan: Plan, study: PlannedDataset, method: Method, split: Split, found: Outcome | Failure
-) -> FoldResult:
-    place = study.dataset.name, method.name, split.repeat, split.fold
-    if isinstance(found, Failure):
-        return FoldResult(*place, None, {}, {}, f"error: {found.reason}")
-    rows, decisions = study.problem.labelled.take(split.test), found.decisions
-    counts = Counts(*map(int, Counts.of(rows.is_positive, decisions.labels == 1)))
-    metrics = {m.name: round(m.of(rows, decisions), 12) for m in plan.metrics}
-    scores = Scores(split.test, rows.is_positive, decisions.scores)
-    return FoldResult(*place, counts, metrics, found.params, "; ".join(found.notes), scores)

@@ -1,0 +1,101 @@
+"""From a plan and its results to the record that is written."""
+
+import hashlib
+
+import numpy as np
+
+from imbalance_cli.evaluation.nested import Outcome
+from imbalance_cli.methods.method import Method
+from imbalance_cli.results.manifest import FORMAT, DatasetInfo, Manifest, MethodInfo, as_plain
+from imbalance_cli.results.record import FoldKey, FoldResult, Record
+from imbalance_cli.runner.cache import versions
+from imbalance_cli.runner.datasets import PlannedDataset
+from imbalance_cli.runner.plan import Plan
+from imbalance_cli.runner.tasks import Failure
+from imbalance_cli.splits.schemes import Split
+
+Results = dict[tuple[Split, Method], Outcome | Failure]
+
+
+def make_record(plan: Plan, results: Results, owners: list[str]) -> Record:
+    datasets = [_dataset_info(data) for data in plan.datasets]
+    methods = [_method_info(plan, method) for method in plan.methods]
+    folds = [
+        _fold(plan, data, method, split, results[split, method])
+        for data in plan.datasets
+        for method in plan.methods
+        for split in data.splits
+        if (split, method) in results
+    ]
+    manifest = Manifest(FORMAT, owners, as_plain(plan.config), datasets, methods, versions())
+    return Record(manifest, folds)
+
+
+def _method_info(plan: Plan, method: Method) -> MethodInfo:
+    labelled = plan.labels[method.name]
+    return MethodInfo(
+        method.name,
+        method.spelling,
+        as_plain(method.fixed),
+        as_plain(dict(method.grid)),
+        strategy=labelled.strategy,
+        classifier=labelled.classifier,
+        sweep=labelled.sweep,
+        input=labelled.spec.input,
+    )
+
+
+def _dataset_info(data: PlannedDataset) -> DatasetInfo:
+    dataset, rows, reading = data.dataset, data.dataset.rows, data.dataset.reading
+    sizes = rows.class_sizes.tolist()
+    positive = int(np.argmin(sizes)) if rows.several_classes else 1
+    costs = {"missed": reading.missed, "alert": reading.alert}
+    return DatasetInfo(
+        data.name,
+        rows=len(rows),
+        features=len(rows.columns),
+        positives=sizes[positive],
+        positive=rows.classes[positive],
+        splits=len(data.splits),
+        sha256=data.sha256,
+        notices=(*data.notices, *data.twin_notices),
+        source=dataset.source if dataset.source != dataset.name else "",
+        variant=data.variant,
+        classes=dict(zip(rows.classes, sizes, strict=True)) if rows.several_classes else {},
+        splits_sha256=_digest_of_splits(data),
+        training_rows=float(np.mean([len(split.train) for split in data.splits])),
+        given_splits=data.given_splits,
+        dated=bool(reading.time and reading.time.kind == "date"),
+        costs={
+            key: cost.column.name if cost.column else f"{cost.usual:.10g}"
+            for key, cost in costs.items()
+            if cost
+        },
+        budget=str(data.problem.budget) if data.problem.budget else None,
+    )
+
+
+def _digest_of_splits(data: PlannedDataset) -> str:
+    digest = hashlib.sha256(data.dataset.rows.y.tobytes())
+    for split in data.splits:
+        for part in (split.train, split.test, split.train_labels):
+            digest.update(b"" if part is None else part.astype(np.int64).tobytes())
+    return digest.hexdigest()
+
+
+def _fold(
+    plan: Plan, data: PlannedDataset, method: Method, split: Split, found: Outcome | Failure
+) -> FoldResult:
+    key = FoldKey(data.name, method.name, split.repeat, split.fold)
+    if isinstance(found, Failure):
+        return FoldResult.failed(key, found.reason)
+    return FoldResult.finished(
+        key,
+        positions=split.test,
+        rows=data.problem.labelled.take(split.test),
+        decisions=found.decisions,
+        metrics=plan.metrics,
+        params=found.params,
+        notes=found.notes,
+        seconds=(found.fit_seconds, found.predict_seconds),
+    )
