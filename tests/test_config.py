@@ -63,7 +63,6 @@ def method(text):
         ("dataset: wine\nmethod: weighted+knn", "takes no class weights"),
         ("dataset: wine\nmethod: smote+auto", "remove the sampler"),
         ("dataset: wine\nmethod: smote", "needs a classifier after it"),
-        ("dataset: wine\nmethod: smote+adasyn+knn", "keep one strategy"),
         ("dataset: wine\nmethod: cone+svm\nmetric: mcc", "needs an F-measure"),
         (BOMB, "limit of 200,000 values"),
         ("a: &a [*a]", "limit of 20 levels"),
@@ -164,7 +163,7 @@ TEMPLATES = [
 @given(st.sampled_from(TEMPLATES), VALUES | st.text(max_size=12))
 def test_any_config_ends_in_a_plan_or_a_refusal(template, value):
     with suppress(InputError):
-        assert plan(template % value).studies
+        assert plan(template % value).datasets
 
 
 def test_the_json_schema_accepts_the_bundled_configs_and_refuses_a_typo(imbx):

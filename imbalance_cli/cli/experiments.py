@@ -43,7 +43,7 @@ def run(config: str, out: Path, jobs: int | None, fresh: bool, cluster: str | No
         plan, runner.Options(out, jobs, fresh, cluster, notify, progress=True)
     )
     click.echo(render(summarise(record, plan.metrics[0]), "text"), nl=False)
-    noted = sum(bool(fold.counts and fold.notes) for fold in record.folds)
+    noted = sum(bool(fold.done and fold.notes) for fold in record.folds)
     notify(f"Wrote {folder}" + (f"; {noted:,} rows of its folds.csv have notes." if noted else "."))
     for failure in record.failures:
         notify(failure)

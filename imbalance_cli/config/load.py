@@ -9,10 +9,10 @@ import msgspec
 from msgspec import inspect as kinds
 from msgspec.structs import replace
 
-from imbalance_cli.config.checks import check_config
-from imbalance_cli.config.patterns import has_wildcard, stem_of
 from imbalance_cli.config import schema
+from imbalance_cli.config.checks import check_config
 from imbalance_cli.config.document import MAX_BYTES, TRUTH, Document, Place
+from imbalance_cli.config.patterns import has_wildcard, stem_of
 from imbalance_cli.config.schema import Config
 from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.metrics import find_metric

@@ -1,10 +1,10 @@
 """Paths with `*`, `?` or `[…]` in them, as the files that they match."""
 
 import glob
-import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path, PurePath
 
 from imbalance_cli.errors import InputError
@@ -49,7 +49,7 @@ def _natural_order(path: str) -> list[str | int]:
 def distinct_names(files: Sequence[str]) -> list[str]:
     """Each file's stem; where stems repeat, with as much of the path as tells them apart."""
     stems = [stem_of(file) for file in files]
-    shared = len(os.path.commonprefix([PurePath(file).parent.parts for file in files]))
+    shared = len(_shared_start([PurePath(file).parent.parts for file in files]))
     long = [PurePath(*PurePath(file).parts[shared:]) for file in files]
     with_folder = [(path.parent / stem).as_posix() for path, stem in zip(long, stems, strict=True)]
     return next((n for n in (stems, with_folder) if len({*n}) == len(n)), [*map(str, long)])
@@ -75,7 +75,12 @@ def paired_files(train: Sequence[str], test: Sequence[str], base: Path) -> list[
 
 def name_of_pairs(pairs: Pairs) -> str:
     """What the files' names share: `ecoli4` for ecoli4-5-1tra.dat and the rest of its five."""
-    shared = os.path.commonprefix([PurePath(file).name for pair in pairs for file in pair])
+    shared = "".join(_shared_start([PurePath(file).name for pair in pairs for file in pair]))
     whole_words = re.sub(r"[-_. ]*[^-_. ]*$", "", shared).removesuffix(f"-{len(pairs)}")
-    folders = os.path.commonprefix([PurePath(file).parent.parts for pair in pairs for file in pair])
+    folders = _shared_start([PurePath(file).parent.parts for pair in pairs for file in pair])
     return whole_words or (folders[-1] if folders else stem_of(pairs[0][0]))
+
+
+def _shared_start(sequences: list[Sequence[str]]) -> list[str]:
+    alike = takewhile(lambda items: len({*items}) == 1, zip(*sequences, strict=False))
+    return [items[0] for items in alike]

@@ -6,10 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from imbalance_cli.results.manifest import Variant
-from imbalance_cli.runner.methods import name_of
-from imbalance_cli.runner.sources import Loaded
-from imbalance_cli.splits.variants import with_imbalance, with_label_noise
 from imbalance_cli.arrays import Floats
 from imbalance_cli.config.schema import Config, DatasetSpec
 from imbalance_cli.data.dataset import Dataset
@@ -18,8 +14,12 @@ from imbalance_cli.decisions.budget import Budget
 from imbalance_cli.errors import InputError
 from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.metrics import Metric
+from imbalance_cli.results.manifest import Variant
+from imbalance_cli.runner.methods import name_of
+from imbalance_cli.runner.sources import Loaded
 from imbalance_cli.splits.folds import groups_of_identical_rows
 from imbalance_cli.splits.schemes import Split, outer_splits
+from imbalance_cli.splits.variants import with_imbalance, with_label_noise
 
 _VARIANTS = {"imbalance": with_imbalance, "label_noise": with_label_noise}
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from imbalance_cli.config.schema import MethodSpec
 from imbalance_cli.errors import InputError
 from imbalance_cli.methods.method import Method
-from imbalance_cli.methods.resolve import expand_grid
+from imbalance_cli.methods.resolve import _expand as expand_values
 from imbalance_cli.results.manifest import Variant
 
 MAX_METHODS = 1000
@@ -69,7 +69,7 @@ def _swept(method: Labelled) -> Iterator[Labelled]:
     for parameter, values in spec.sweep.items():
         if parameter in spec.tune or (parameter in spec.params and len(spec.sweep) == 1):
             raise InputError(f"{parameter} is under sweep, and under params or tune too; keep one")
-        for value in expand_grid(parameter, values, "sweep"):
+        for value in expand_values(parameter, values):
             point = Variant(spec.name, parameter, value)
             params = spec.params | {parameter: value}
             plain = replace(spec, name=name_of(point), params=params, sweep={})

@@ -5,17 +5,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from imbalance_cli.rows import Rows
-from imbalance_cli.runner.methods import MAX_METHODS, Labelled, expand_entry
-from imbalance_cli.runner.sources import load_entry
 from imbalance_cli.config.load import ConfigFile
 from imbalance_cli.config.schema import Config
-from imbalance_cli.data.load import load_datasets
 from imbalance_cli.errors import InputError
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import resolve
 from imbalance_cli.metrics import Metric, find_metric
+from imbalance_cli.rows import Rows
 from imbalance_cli.runner.datasets import PlannedDataset, plan_dataset
+from imbalance_cli.runner.methods import MAX_METHODS, Labelled, expand_entry
+from imbalance_cli.runner.sources import load_entry
 
 Study = PlannedDataset
 _FEW_TABLES = 3

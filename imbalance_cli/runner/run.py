@@ -5,33 +5,21 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from imbalance_cli.runner.record import Results, make_record
-from imbalance_cli.evaluation.nested import Outcome
-from imbalance_cli.methods.method import Method
-from imbalance_cli.metrics import Counts
 from imbalance_cli.report.tables import render
 from imbalance_cli.results.record import (
-    FORMAT,
-    DatasetInfo,
-    FoldResult,
-    Manifest,
-    MethodInfo,
     Record,
-    Scores,
 )
 from imbalance_cli.results.store import MANIFEST, write_record
 from imbalance_cli.results.summary import summarise
-from imbalance_cli.runner.cache import Cache, keys_of, versions
-from imbalance_cli.runner.datasets import PlannedDataset
+from imbalance_cli.runner.cache import Cache, keys_of
 from imbalance_cli.runner.folder import CACHE, claim, owners_of
 from imbalance_cli.runner.plan import Plan
 from imbalance_cli.runner.pools.local import LocalPool
 from imbalance_cli.runner.progress import progress
+from imbalance_cli.runner.record import Results, make_record
 from imbalance_cli.runner.schedule import schedule, sharing_groups
 from imbalance_cli.runner.tasks import Failure, Pool, Task
-from imbalance_cli.splits.schemes import Split
 from imbalance_cli.threads import cores
-
 
 
 @dataclass(frozen=True)
