@@ -1,0 +1,1 @@
+"""The model file: a zip of tagged JSON and arrays. docs/decisions.md gives its format."""
