@@ -1,41 +1,56 @@
 """From a plan to one saved model: pick the dataset and the method, then fit on all rows."""
 
-from concurrent.futures import ThreadPoolExecutor
+import json
 from dataclasses import replace
-from pathlib import Path
 
-from threadpoolctl import threadpool_limits
+import numpy as np
 
 from imbalance_cli.errors import InputError, WorkFailed, suggest
-from imbalance_cli.evaluation.nested import Fitted, fit
+from imbalance_cli.evaluation.nested import fit
 from imbalance_cli.methods.external.plugins import OwnClassifier
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import plain_name
-from imbalance_cli.model.saving import FORMAT, Header, save_model
+from imbalance_cli.metrics import find_metric
+from imbalance_cli.model.drift import profiles_of
+from imbalance_cli.model.evaluate import ALWAYS_SHOWN
+from imbalance_cli.model.reasons import Explainer, stand_ins_of
+from imbalance_cli.model.saved import Background, Estimate, SavedModel
+from imbalance_cli.results.record import Record
 from imbalance_cli.results.summary import Cell, summarise
 from imbalance_cli.runner.cache import versions
+from imbalance_cli.runner.datasets import PlannedDataset
 from imbalance_cli.runner.folder import make_cache_folder
 from imbalance_cli.runner.plan import Plan
-from imbalance_cli.runner.run import Options, Results, compute, make_record
-from imbalance_cli.runner.tasks import describe, silence_solvers
-from imbalance_cli.threads import cores, limited_to
+from imbalance_cli.runner.record import make_record
+from imbalance_cli.runner.run import Options, compute
+
+
+def cross_validate(plan: Plan, options: Options) -> Record:
+    make_cache_folder(options.out)
+    results: dict = {}
+    compute(plan, options, results)
+    return make_record(plan, results, [])
 
 
 def narrow(plan: Plan, dataset: str | None, method: str | None) -> Plan:
     """The plan for one dataset, and for the named method or else for all of them."""
-    studies = {study.dataset.name: study for study in plan.studies}
-    if dataset is None and len(studies) > 1:
+    named = {data.name: data for data in plan.datasets}
+    if dataset is None and len(named) > 1:
         raise InputError(
-            f"{plan.source.path} has several datasets; add --dataset and {suggest('', studies)}"
+            f"{plan.source.path} has several datasets; add --dataset and {suggest('', named)}"
         )
-    if dataset is not None and dataset not in studies:
+    if dataset is not None and dataset not in named:
         raise InputError(
-            f"{plan.source.path} has no dataset {dataset!r}; {suggest(dataset, studies)}"
+            f"{plan.source.path} has no dataset {dataset!r}; {suggest(dataset, named)}"
         )
-    study = plan.studies[0] if dataset is None else studies[dataset]
-    return replace(
-        plan, studies=[study], methods=[_named(plan, method)] if method else plan.methods
-    )
+    data = plan.datasets[0] if dataset is None else named[dataset]
+    if data.variant:
+        raise InputError(
+            f"{data.name} alters the training rows of each split, so it has no final model; "
+            "list the dataset without `imbalance` or `label_noise`"
+        )
+    methods = [_named(plan, method)] if method else plan.methods
+    return replace(plan, datasets=[data], methods=methods)
 
 
 def _named(plan: Plan, typed: str) -> Method:
@@ -47,39 +62,60 @@ def _named(plan: Plan, typed: str) -> Method:
     return found[0]
 
 
-def best_method(plan: Plan, options: Options) -> tuple[Method, Cell]:
-    """The best by cross-validation. It shares the cache of `run`, and writes no record."""
-    make_cache_folder(options.out)
-    results: Results = {}
-    compute(plan, options, results)
-    record = make_record(plan, results, [])
-    (cells,) = summarise(record, plan.metrics[0]).rows.values()
+def best_method(plan: Plan, record: Record) -> tuple[Method, Cell]:
+    metric = plan.metrics[0]
+    (cells,) = summarise(record, metric).rows.values()
     done = [(method, cell) for method, cell in zip(plan.methods, cells, strict=True) if cell.done]
     if not done:
         raise WorkFailed("\n".join(record.failures))
-    for failure in record.failures:
-        options.notify(f"Passed over {failure}")
-    return max(done, key=lambda pair: pair[1].mean)
+    return max(done, key=lambda pair: metric.merit(pair[1].mean))
 
 
-def fit_and_save(
-    plan: Plan, method: Method, path: Path, jobs: int | None
-) -> tuple[Fitted, list[str]]:
-    """The model, and the names to trust when it is loaded."""
-    (study,) = plan.studies
-    silence_solvers()
-
-    def work() -> Fitted:
-        with threadpool_limits(1), limited_to((jobs or cores()) if method.thread_safe else 1):
-            return fit(study.problem, method)
-
-    try:
-        # In a thread of its own, since Ctrl-C cannot break into libsvm, but can into a wait.
-        fitted = ThreadPoolExecutor(1).submit(work).result()
-    except Exception as error:
-        raise WorkFailed(f"{method.name} on {study.dataset.name}: {describe(error)}") from error
-    data = study.dataset
+def final_model(plan: Plan, method: Method, record: Record | None, options: Options) -> SavedModel:
+    """`record` is the plan's cross-validation, if one was made."""
+    (data,) = plan.datasets
+    calibrating = replace(data, problem=replace(data.problem, calibrate=True))
+    fitted = fit(calibrating.problem, method)
+    # The parameters are only shown from here on, so an object among them becomes its text.
+    fitted.params = json.loads(json.dumps(fitted.params, default=repr))
     own = method.spelling.split("+")[-1] if isinstance(method.classifier, OwnClassifier) else None
-    labels = data.rows.classes[1], data.rows.classes[0]
-    header = Header(FORMAT, method.name, *labels, data.rows.columns, data.layout, versions(), own)
-    return fitted, save_model(path, header, fitted)
+    reading, rows = data.dataset.reading, data.dataset.rows
+    model = SavedModel(method.name, fitted, reading, versions(), own, None)
+    stand_ins = stand_ins_of(rows)
+    background = Background(
+        rows.class_sizes.tolist(),
+        _periods(data),
+        [metric.name for metric in plan.metrics],
+        plan.config.cv.scheme,
+        _estimates(plan, method, record) if record else [],
+        profiles_of(rows, reading),
+        stand_ins,
+        Explainer(model, stand_ins).importances(rows, plan.config.cv.seed),
+    )
+    return replace(model, background=background)
+
+
+def _estimates(plan: Plan, method: Method, record: Record) -> list[Estimate]:
+    tested = float(np.mean([len(split.test) for split in plan.datasets[0].splits]))
+    metrics = {m.name: m for m in (*plan.metrics, *map(find_metric, ALWAYS_SHOWN))}
+    estimates = []
+    for metric in metrics.values():
+        (cells,) = summarise(record, metric).rows.values()
+        if (cell := cells[plan.methods.index(method)]).done:
+            std = cell.std if cell.n > 1 else None
+            estimates.append(Estimate(metric.name, cell.mean, std, cell.n, tested))
+    return estimates
+
+
+def _periods(data: PlannedDataset) -> dict[str, tuple[str, str]]:
+    """Of the scheme's time or, without one, of each date."""
+    rows, time = data.dataset.rows, data.dataset.reading.time
+    dates = [pair for pair in zip(rows.columns, rows.X.T, strict=True) if pair[0].kind == "date"]
+    periods = {}
+    for column, values in [(time, rows.time)] if time and rows.time is not None else dates:
+        first, last = (
+            str(np.datetime64(int(end // 1), "D")) if column.kind == "date" else f"{end:.15g}"
+            for end in (np.nanmin(values), np.nanmax(values))
+        )
+        periods[column.name] = first, last
+    return periods

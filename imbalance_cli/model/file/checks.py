@@ -1,4 +1,4 @@
-"""What the arrays of each tag must be like. Compiled loops read them with no checks of their own."""
+"""What the arrays of each tag must be like. Compiled loops read them unchecked."""
 
 from collections.abc import Callable
 from typing import Any

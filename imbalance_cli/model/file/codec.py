@@ -14,6 +14,7 @@ from imbalance_cli.model.file.archive import Members
 from imbalance_cli.stored import STORED
 
 TAG = "$tag"
+SKOPS = ".skops"  # how the names of estimators end; no other member is loaded as one
 _ARRAY, _ESTIMATOR, _NUMBER = "$array", "$estimator", "$number"
 
 
@@ -45,7 +46,7 @@ def encode(root: Any, members: Members, dump_estimator: Callable[[Any], bytes]) 
             return msgspec.to_builtins(value)
         if type(value) is dict:
             return {str(key): plain(item) for key, item in value.items()}
-        return attach(_ESTIMATOR, "estimators/{}.skops", dump_estimator(value))
+        return attach(_ESTIMATOR, "estimators/{}" + SKOPS, dump_estimator(value))
 
     return plain(root)
 
@@ -62,6 +63,8 @@ def with_attachments(tree: Any, members: Members, load_estimator: Callable[[byte
             content = io.BytesIO(members.pop(value[_ARRAY]))
             return np.lib.format.read_array(content, allow_pickle=False)
         if _ESTIMATOR in value:
+            if not value[_ESTIMATOR].endswith(SKOPS):
+                raise ValueError("an estimator is misnamed")
             return load_estimator(members.pop(value[_ESTIMATOR]))
         if _NUMBER in value:
             return float(value[_NUMBER])

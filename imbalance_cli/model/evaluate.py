@@ -1,0 +1,103 @@
+"""A saved model's metrics on labelled rows, beside what cross-validation promised."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from imbalance_cli.config.schema import ReadOptions
+from imbalance_cli.errors import InputError
+from imbalance_cli.metrics import Counts, Decisions, Metric, find_metric
+from imbalance_cli.metrics.counts import confusion
+from imbalance_cli.model.saved import Estimate, SavedModel, joined
+from imbalance_cli.model.scoring import Scoring, within_cap
+from imbalance_cli.rows import Rows
+
+ALWAYS_SHOWN = ("f1", "precision", "recall")  # any record gives them, whatever its config says
+
+Report = dict[str, Any]  # as `--format json` prints it
+
+
+def evaluation(
+    scoring: Scoring,
+    data: Path,
+    read: ReadOptions | None,
+    trust: Sequence[str],
+    notify: Callable[[str], None],
+) -> Report:
+    model = scoring.model
+    rows, decisions = _decided(scoring, data, read, notify)
+    # Another decision than the stored one was never cross-validated.
+    background = model.background
+    promised = {e.metric: e for e in background.estimates} if background else {}
+    metrics = {}
+    for metric in _metrics(model, trust, notify):
+        stands = not scoring.override or metric.reads in ("scores", "probabilities")
+        value = _value(metric, rows, decisions, notify)
+        metrics[metric.name] = _beside(value, promised.get(metric.name) if stands else None)
+    report: Report = {"method": model.method, "rows": len(rows)}
+    if rows.several_classes:
+        report |= {"classes": list(rows.classes)}
+        report |= {"confusion": confusion(rows, decisions.labels).tolist()}
+    else:
+        counts = Counts(*map(int, Counts.of(rows.is_positive, decisions.labels == 1)))
+        report |= {"positives": counts.tp + counts.fn, "alerts": counts.tp + counts.fp}
+        report |= counts._asdict()
+    return report | {"metrics": metrics, "drift": scoring.drift.notices()}
+
+
+def _decided(
+    scoring: Scoring, data: Path, read: ReadOptions | None, notify: Callable[[str], None]
+) -> tuple[Rows, Decisions]:
+    parts, decisions, unlabelled = [], [], 0
+    for chunk, decided, _ in scoring.chunks(data, (), read, labelled=True):
+        parts.append(chunk.rows.without_features())
+        decisions.append(decided)
+        unlabelled += chunk.unlabelled
+    if not parts:
+        raise InputError(f"{data} has no labelled row; use `imbx predict` until the labels are in")
+    if unlabelled:
+        notify(f"{data}: left out {unlabelled:,} row{'s' * (unlabelled > 1)} without a label")
+    whole: dict[str, Any] = {
+        name: np.concatenate([getattr(part, name) for part in parts])
+        for name in ("X", "y", "time", "missed", "alert")
+        if getattr(parts[0], name) is not None
+    }
+    return replace(parts[0], **whole), within_cap(joined(decisions), scoring.shortlist.alerts(), 0)
+
+
+def _metrics(
+    model: SavedModel, trust: Sequence[str], notify: Callable[[str], None]
+) -> list[Metric]:
+    configured = model.background.metrics if model.background else ["f1", "average-precision"]
+    metrics = []
+    for name in dict.fromkeys([*configured, *ALWAYS_SHOWN]):
+        if ":" in name:
+            notify(f"{name} is left out, since it is your own code")
+        elif (metric := find_metric(name)).reads != "clock":
+            metrics.append(metric)
+    return metrics
+
+
+def _value(
+    metric: Metric, rows: Rows, decisions: Decisions, notify: Callable[[str], None]
+) -> float | None:
+    if metric.needs_costs and (rows.missed is None or rows.alert is None):
+        notify(f"{metric.name} is left out, since the file lacks the column of a cost")
+    elif metric.reads == "scores" and np.count_nonzero(rows.class_sizes) < 2:
+        notify(f"{metric.name} is left out, since every row has the same class")
+    else:
+        return float(metric.of(rows, decisions))
+    return None
+
+
+def _beside(value: float | None, estimate: Estimate | None) -> Report:
+    promised = estimate and {
+        "mean": estimate.mean,
+        "std": estimate.std,
+        "splits": estimate.splits,
+        "rows": estimate.rows,
+    }
+    return {"value": value, "cross_validation": promised}
