@@ -1,16 +1,19 @@
-"""How many threads a piece of work may use, and a map that keeps to it."""
+"""Loops: how many threads they may use, and how far they have come."""
 
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _budget: ContextVar[int | None] = ContextVar("threads", default=None)
+_loop: ContextVar["Loop | None"] = ContextVar("loop", default=None)
 
 
 def cores() -> int:
@@ -34,20 +37,74 @@ def share(position: int, count: int, budget: int) -> int:
     return budget // in_last_round if count - in_last_round <= position < count else 1
 
 
+class Loop:
+    """A loop under way. The progress display looks at it from another thread."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps, self.began = steps, time.monotonic()
+        self.inner: list[Loop] = []  # those that run inside its present steps
+        self._done: list[None] = []  # a list, since appending is safe in threads
+
+    def step(self) -> None:
+        self._done.append(None)
+
+    def share_done(self) -> float:
+        steps = len(self._done) + sum(loop.share_done() for loop in self.inner.copy())
+        return min(1, steps / max(1, self.steps))
+
+
+@contextmanager
+def loop_of(steps: int) -> Iterator[Loop]:
+    """Lets the progress of a run move with a long loop. Call `step` after each of its steps."""
+    loop, outer = Loop(steps), _loop.get() or Loop(1)
+    outer.inner.append(loop)
+    token = _loop.set(loop)
+    try:
+        yield loop
+    finally:
+        _loop.reset(token)
+        outer.inner.remove(loop)
+
+
 def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`function` of each item, in order. It pays only if the function releases the GIL."""
+    """`function` of each item, in order. It pays only if the function releases the GIL.
+
+    joblib looks for results every 10 ms, which is longer than a small fit takes.
+    """
     budget = 1 if len(items) < 2 else _budget.get() or cores()
-    if budget == 1:
-        return [function(item) for item in items]
 
     def run(position: int) -> Result:
-        with limited_to(share(position, len(items), budget)):
-            return function(items[position])
+        with limited_to(share(position, len(items), budget)) if budget > 1 else nullcontext():
+            result = function(items[position])
+        loop.step()
+        return result
 
-    pool = ThreadPoolExecutor(budget)
+    with loop_of(len(items)) as loop:
+        if budget == 1:
+            return [run(position) for position in range(len(items))]
+        pool = ThreadPoolExecutor(budget)
+        try:
+            # scikit-learn saves and restores the process's filters, which in threads can lose them.
+            with warnings.catch_warnings():
+                futures = [pool.submit(copy_context().run, run, i) for i in range(len(items))]
+                return [future.result() for future in futures]
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def every(seconds: float, action: Callable[[], object]) -> Iterator[None]:
+    """Repeats `action` in the background while the block runs."""
+    ended = threading.Event()
+
+    def repeat() -> None:
+        while not ended.wait(seconds):
+            action()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
     try:
-        # scikit-learn saves and restores the process's filters, which in threads can lose them.
-        with warnings.catch_warnings():
-            return list(pool.map(run, range(len(items))))
+        yield
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        ended.set()
+        thread.join()

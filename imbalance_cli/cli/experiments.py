@@ -16,17 +16,35 @@ from imbalance_cli.cli.common import CONFIG, JOBS, OUT, notify
 @JOBS
 @click.option("--fresh", is_flag=True, help="Ignore earlier work.")
 @click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-def run(config: str, out: Path, jobs: int | None, fresh: bool, cluster: str | None) -> None:
+@click.option("--methods", multiple=True, metavar="PATTERN", help="Run only these methods.")
+@click.option("--datasets", multiple=True, metavar="PATTERN", help="Run only these datasets.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", help="In place of cv.seed.")
+@click.option("--pdb", is_flag=True, help="Run in one process, and debug the first error.")
+def run(
+    config: str,
+    out: Path,
+    jobs: int | None,
+    fresh: bool,
+    cluster: str | None,
+    methods: tuple[str, ...],
+    datasets: tuple[str, ...],
+    seed: int | None,
+    pdb: bool,
+) -> None:
     """Run an experiment and print its table.
 
     CONFIG is a YAML file, or the name of a bundled config. Finished work is kept as it arrives,
-    so a second run computes only what is new.
+    so a second run computes only what is new. With --methods or --datasets, the rest of the record
+    is kept.
 
     \b
     Examples:
       imbx run paper
       imbx run configs/svm.yaml --jobs 4 --fresh
+      imbx run samplers --methods 'SMOTE+*' --datasets wine,glass
     """
+    if pdb and cluster:
+        raise click.UsageError("--pdb runs in this process; remove it, or --cluster")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy starts threads that nothing will use
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
@@ -35,19 +53,21 @@ def run(config: str, out: Path, jobs: int | None, fresh: bool, cluster: str | No
     from imbalance_cli.results.summary import summarise
     from imbalance_cli.runner import run as runner
     from imbalance_cli.runner.plan import make_plan
+    from imbalance_cli.runner.record import part_run
 
-    plan = make_plan(load_config(config))
+    plan = make_plan(load_config(config).with_seed(seed)).only(methods, datasets)
     for notice in plan.notices:
         notify(notice)
     record, folder = runner.run(
-        plan, runner.Options(out, jobs, fresh, cluster, notify, progress=True)
+        plan, runner.Options(out, jobs, fresh, cluster, notify, progress=True, debug=pdb)
     )
     click.echo(render(summarise(record, plan.metrics[0]), "text"), nl=False)
     noted = sum(bool(fold.done and fold.notes) for fold in record.folds)
     notify(f"Wrote {folder}" + (f"; {noted:,} rows of its folds.csv have notes." if noted else "."))
-    for failure in record.failures:
+    failures = part_run(record, plan).failures
+    for failure in failures:
         notify(failure)
-    if record.failures:
+    if failures:
         raise SystemExit(1)
 
 

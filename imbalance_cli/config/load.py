@@ -1,5 +1,6 @@
 """Finding a config, writing out its short forms, and validating it."""
 
+import dataclasses
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,6 +35,12 @@ class ConfigFile:
     def base(self) -> Path:
         """The folder from which the config's paths start."""
         return self.path.parent
+
+    def with_seed(self, seed: int | None) -> "ConfigFile":
+        if seed is None:
+            return self
+        config = replace(self.config, cv=replace(self.config.cv, seed=seed))
+        return dataclasses.replace(self, config=config)
 
 
 def bundled_configs() -> dict[str, Path]:

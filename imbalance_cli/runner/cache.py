@@ -5,6 +5,7 @@ import platform
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -39,9 +40,12 @@ def code_digest() -> str:
     return digest.hexdigest()
 
 
-def keys_of(data: PlannedDataset, split: Split, methods: Iterable[Method]) -> list[str]:
+def keys_of(
+    data: PlannedDataset, split: Split, methods: Iterable[Method], measured: bool
+) -> list[str]:
+    """`measured`: each method runs alone, for the sake of its times."""
     problem, cv = data.problem, data.problem.cv
-    protocol = problem.preprocess, problem.metric, problem.budget, problem.calibrate
+    protocol = problem.preprocess, problem.metric, problem.budget, problem.calibrate, measured
     folds = cv.scheme, cv.inner_folds, cv.gap, cv.test_share, split.inner_seed, split.seed
     table = data.sha256, problem.rows.X.shape, problem.rows.columns, problem.rows.classes
     sizes = len(split.train), len(split.test)
@@ -57,27 +61,24 @@ class Cache:
         self._connection: sqlite3.Connection | None = None
 
     def get(self, key: str) -> Outcome | None:
-        for checksum, value in self._execute(
-            "SELECT checksum, value FROM work WHERE key = ?", [key]
-        ):
-            if isinstance(value, bytes) and checksum == _checksum(key, value):
-                scores, labels, chances, *rest = msgspec.msgpack.decode(value)
-                labels = np.frombuffer(labels, np.int64)
-                shape = (len(labels), -1) if len(scores) > labels.nbytes else -1
-                chances = np.frombuffer(chances).reshape(shape) if chances else None
-                return Outcome(
-                    Decisions(np.frombuffer(scores).reshape(shape), labels, chances), *rest
-                )
+        for (value,) in self._execute("SELECT value FROM outcomes WHERE key = ?", [key]):
+            with suppress(zlib.error, TypeError):
+                own_key, arrays, *rest = msgspec.msgpack.decode(zlib.decompress(value))
+                if own_key == key:
+                    loaded = [a and np.frombuffer(a[0], a[1]).reshape(a[2]) for a in arrays]
+                    return Outcome(Decisions(*loaded), *rest)
         return None
 
     def put(self, outcomes: dict[str, Outcome]) -> None:
         values: list[Any] = []
         for key, found in outcomes.items():
-            arrays = [None if array is None else array.tobytes() for array in found.decisions]
-            parts = *arrays, found.params, found.notes, found.fit_seconds, found.predict_seconds
-            value = msgspec.msgpack.encode(parts)
-            values += key, _checksum(key, value), value
-        self._execute("REPLACE INTO work VALUES " + ",".join(["(?,?,?)"] * len(outcomes)), values)
+            arrays = [
+                a if a is None else (a.tobytes(), a.dtype.str, a.shape) for a in found.decisions
+            ]
+            rest = found.params, found.notes, found.fit_seconds, found.predict_seconds
+            # Level 0: scores hardly shrink, and zlib is here for its checksum.
+            values += key, zlib.compress(msgspec.msgpack.encode((key, arrays, *rest)), level=0)
+        self._execute("REPLACE INTO outcomes VALUES " + ",".join(["(?,?)"] * len(outcomes)), values)
 
     def close(self) -> None:
         if self._connection:
@@ -91,7 +92,7 @@ class Cache:
                 # The journal guards against a kill, and the checksums against a power cut.
                 self._connection.execute("PRAGMA synchronous = OFF")
                 self._connection.execute(
-                    "CREATE TABLE IF NOT EXISTS work (key TEXT PRIMARY KEY, checksum, value)"
+                    "CREATE TABLE IF NOT EXISTS outcomes (key TEXT PRIMARY KEY, value)"
                 )
             return self._connection.execute(statement, values).fetchall()
         except sqlite3.Error as error:
@@ -102,7 +103,3 @@ class Cache:
         self.notify(f"{self.path} is damaged; starting a new cache.")
         self.path.unlink(missing_ok=True)
         return self._execute(statement, values, again=False)
-
-
-def _checksum(key: str, value: bytes) -> int:
-    return zlib.crc32(value, zlib.crc32(key.encode()))

@@ -2,17 +2,22 @@
 
 import os
 import re
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from urllib.parse import quote
 
+from filelock import FileLock, Timeout
+
 from imbalance_cli.config.load import ConfigFile
 from imbalance_cli.errors import InputError
+from imbalance_cli.report.folder import remove_report
+from imbalance_cli.report.tables import render
 from imbalance_cli.resources import CONFIGS
-from imbalance_cli.results.store import MANIFEST, read_manifest
+from imbalance_cli.results.record import TIMES, Record
+from imbalance_cli.results.store import MANIFEST, TIMES_FILE, read_manifest, write_record
+from imbalance_cli.results.summary import summarise
 
 CACHE = ".cache"
 
@@ -28,7 +33,9 @@ def owners_of(source: ConfigFile, folder: Path) -> list[str]:
     owners = {f"../../configs/{source.path.name}"} if source.bundled else set()
     path = source.path.resolve()
     if not (source.bundled and path.parent == CONFIGS):
-        owners.add(Path(os.path.relpath(path, folder.resolve())).as_posix())
+        with suppress(ValueError):  # on Windows, no relative path leads to another drive
+            path = Path(os.path.relpath(path, folder.resolve()))
+        owners.add(path.as_posix())
     return sorted(owners)
 
 
@@ -76,18 +83,21 @@ def _check_owner(source: ConfigFile, folder: Path) -> None:
 
 @contextmanager
 def _lock(path: Path, folder: Path) -> Iterator[None]:
-    """SQLite's lock works on every system, and ends with its process."""
+    """It ends with its process, so a killed run leaves nothing to clear."""
     try:
-        if path.is_file() and path.stat().st_size:  # a lock is empty, so this one is damaged
-            path.unlink()
-        connection = sqlite3.connect(path, timeout=0, isolation_level=None)
-        connection.execute("PRAGMA journal_mode = OFF")
-        connection.execute("BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        if error.sqlite_errorname == "SQLITE_BUSY":
-            raise InputError(
-                f"another run is writing {folder}; wait, or pick another --out"
-            ) from None
-        raise InputError(f"cannot lock {path} ({error}); pick another --out") from None
-    with closing(connection):
+        held = FileLock(path).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another run is writing {folder}; wait, or pick another --out") from None
+    with held:
         yield
+
+
+def replace_record(record: Record, folder: Path) -> None:
+    """A report of the earlier record goes with it, unless the two are the same."""
+    timed = any(name in TIMES for name in record.protocol.metrics)
+    telling = [folder / name for name in (MANIFEST, TIMES_FILE)[: 1 + timed]]
+    before = [path.read_bytes() for path in telling if path.exists()]
+    table = summarise(record, record.metric(record.protocol.metrics[0]))
+    write_record(record, folder, render(table, "markdown"))
+    if before != [path.read_bytes() for path in telling]:
+        remove_report(folder / "report")

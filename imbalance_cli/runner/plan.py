@@ -1,8 +1,8 @@
 """All that can be known, and refused, before any method is fitted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from imbalance_cli.config.load import ConfigFile
@@ -11,6 +11,7 @@ from imbalance_cli.errors import InputError
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import resolve
 from imbalance_cli.metrics import Metric, find_metric
+from imbalance_cli.results.selection import matching
 from imbalance_cli.rows import Rows
 from imbalance_cli.runner.datasets import PlannedDataset, plan_dataset
 from imbalance_cli.runner.methods import MAX_METHODS, Labelled, expand_entry
@@ -28,6 +29,7 @@ class Plan:
     metrics: list[Metric]
     labels: dict[str, Labelled]  # by the method's name
     passed_over: list[str]  # notices of files that a pattern matched in vain
+    whole: "Plan | None" = None  # if this is only a part of the config
 
     @property
     def studies(self) -> list[PlannedDataset]:
@@ -53,6 +55,23 @@ class Plan:
         if caution := self.metrics[0].caution:
             notices.append(f"The first metric, {self.metrics[0].name}, {caution}.")
         return notices
+
+    @property
+    def measures_time(self) -> bool:
+        return any(metric.reads == "clock" for metric in self.metrics)
+
+    def only(self, methods: Sequence[str], datasets: Sequence[str]) -> "Plan":
+        """The part that these patterns match. Without any, all match."""
+        spellings = {method.name: [method.spelling] for method in self.methods}
+        sources = {data.name: [data.dataset.name, data.dataset.source] for data in self.datasets}
+        wanted = matching(methods, list(spellings), "method", aliases=spellings)
+        wanted_data = matching(datasets, list(sources), "dataset", aliases=sources)
+        return replace(
+            self,
+            methods=[method for method in self.methods if method.name in wanted],
+            datasets=[data for data in self.datasets if data.name in wanted_data],
+            whole=self if methods or datasets else None,
+        )
 
     def fits(self, method: Method) -> int:
         """How many fits a plain grid search would make for this method, at most."""

@@ -1,60 +1,46 @@
-"""How far a run has come: a bar in a terminal, and now and then a plain line elsewhere."""
+"""Showing a forecast: a bar in a terminal, and now and then a plain line elsewhere."""
 
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 
-_SECONDS_PER_LINE = 15
+from imbalance_cli.runner.forecast import Forecast
+from imbalance_cli.threads import every
 
-Advance = Callable[[float], None]
-
-
-def progress(name: str, total: float, shown: bool) -> AbstractContextManager[Advance]:
-    if not shown:
-        return nullcontext(lambda amount: None)
-    return (_bar if sys.stderr.isatty() else _lines)(name, _Pace(total))
+SECONDS_PER_LINE = 15
+_SECONDS_PER_BAR = 0.25
 
 
-class _Pace:
-    """It is taken from the first result on, since that one waits for imports and the compiler."""
+def showing_progress(name: str, forecast: Forecast) -> AbstractContextManager[None]:
+    began = time.monotonic()
 
-    def __init__(self, total: float) -> None:
-        self.total, self.share = total, 0.0
-        self._first: tuple[float, float] | None = None
+    def look() -> tuple[float, str]:
+        share, left = forecast.outlook()
+        if left is None:
+            return share, f"after {timedelta(seconds=round(time.monotonic() - began))}"
+        return share, f"about {timedelta(seconds=max(1, round(left)))} left"
 
-    def advance(self, amount: float) -> str:
-        """The time left, once there is enough to tell it by."""
-        self.share += amount / self.total
-        self._first = self._first or (time.monotonic(), self.share)
-        seconds, gained = time.monotonic() - self._first[0], self.share - self._first[1]
-        if seconds < 0.5 or not gained:
-            return ""
-        return f"about {timedelta(seconds=round(seconds * (1 - self.share) / gained))} left"
+    def print_line() -> None:
+        share, clock = look()
+        print(f"{name}: {int(100 * share)}% done, {clock}", file=sys.stderr, flush=True)
 
+    @contextmanager
+    def bar() -> Iterator[None]:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-@contextmanager
-def _bar(name: str, pace: _Pace) -> Iterator[Advance]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+        def redraw() -> None:
+            share, clock = look()
+            shown.update(line, completed=share, clock=clock, refresh=True)
 
-    title = TextColumn("{task.description}", markup=False)
-    columns = title, BarColumn(), TaskProgressColumn(), "{task.fields[left]}"
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        line = bar.add_task(name, total=pace.total, left="starting")
-        yield lambda amount: bar.update(line, advance=amount, left=pace.advance(amount))
+        title = TextColumn("{task.description}", markup=False)
+        columns = title, BarColumn(), TaskProgressColumn(), "{task.fields[clock]}"
+        console = Console(stderr=True)
+        with Progress(*columns, console=console, transient=True, auto_refresh=False) as shown:
+            line = shown.add_task(name, total=1, clock="")
+            with every(_SECONDS_PER_BAR, redraw):
+                yield
 
-
-@contextmanager
-def _lines(name: str, pace: _Pace) -> Iterator[Advance]:
-    last = time.monotonic()
-
-    def advance(amount: float) -> None:
-        nonlocal last
-        left = pace.advance(amount)
-        if left and time.monotonic() - last > _SECONDS_PER_LINE:
-            last = time.monotonic()
-            print(f"{name}: {pace.share:.0%} done, {left}", file=sys.stderr, flush=True)
-
-    yield advance
+    return bar() if sys.stderr.isatty() else every(SECONDS_PER_LINE, print_line)

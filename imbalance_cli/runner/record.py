@@ -10,16 +10,28 @@ from imbalance_cli.results.manifest import FORMAT, DatasetInfo, Manifest, Method
 from imbalance_cli.results.record import FoldKey, FoldResult, Record
 from imbalance_cli.runner.cache import versions
 from imbalance_cli.runner.datasets import PlannedDataset
+from imbalance_cli.runner.failures import Failure
 from imbalance_cli.runner.plan import Plan
-from imbalance_cli.runner.tasks import Failure
 from imbalance_cli.splits.schemes import Split
 
 Results = dict[tuple[Split, Method], Outcome | Failure]
 
 
-def make_record(plan: Plan, results: Results, owners: list[str]) -> Record:
-    datasets = [_dataset_info(data) for data in plan.datasets]
-    methods = [_method_info(plan, method) for method in plan.methods]
+def make_record(
+    plan: Plan, results: Results, owners: list[str], beside: Record | None = None
+) -> Record:
+    """It also lists, in the config's order, what a partial run keeps of the record `beside`."""
+    whole = plan.whole or plan
+    datasets = [
+        _dataset_info(data)
+        for data in whole.datasets
+        if data in plan.datasets or (beside and data.name in beside.datasets)
+    ]
+    methods = [
+        _method_info(plan, method)
+        for method in whole.methods
+        if method in plan.methods or (beside and method.name in beside.methods)
+    ]
     folds = [
         _fold(plan, data, method, split, results[split, method])
         for data in plan.datasets
@@ -99,3 +111,9 @@ def _fold(
         notes=found.notes,
         seconds=(found.fit_seconds, found.predict_seconds),
     )
+
+
+def part_run(record: Record, plan: Plan) -> Record:
+    """Without the folds that a partial run only kept."""
+    cells = {(data.name, method.name) for data in plan.datasets for method in plan.methods}
+    return Record(record.manifest, [f for f in record.folds if (f.dataset, f.method) in cells])

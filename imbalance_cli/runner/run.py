@@ -1,24 +1,26 @@
 """Running what a plan still lacks, and writing its record."""
 
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from imbalance_cli.report.tables import render
-from imbalance_cli.results.record import (
-    Record,
-)
-from imbalance_cli.results.store import MANIFEST, write_record
-from imbalance_cli.results.summary import summarise
+from imbalance_cli.errors import WorkFailed
+from imbalance_cli.evaluation.nested import Fitted
+from imbalance_cli.methods.method import Method
+from imbalance_cli.results.combine import keep_rest
+from imbalance_cli.results.record import Record
+from imbalance_cli.results.store import MANIFEST, read_record
 from imbalance_cli.runner.cache import Cache, keys_of
-from imbalance_cli.runner.folder import CACHE, claim, owners_of
+from imbalance_cli.runner.datasets import PlannedDataset
+from imbalance_cli.runner.failures import Failure
+from imbalance_cli.runner.folder import CACHE, claim, make_cache_folder, owners_of, replace_record
+from imbalance_cli.runner.jobs import Job, Pool, in_running_order, sharing_groups
 from imbalance_cli.runner.plan import Plan
 from imbalance_cli.runner.pools.local import LocalPool
-from imbalance_cli.runner.progress import progress
+from imbalance_cli.runner.progress import showing_progress
 from imbalance_cli.runner.record import Results, make_record
-from imbalance_cli.runner.schedule import schedule, sharing_groups
-from imbalance_cli.runner.tasks import Failure, Pool, Task
+from imbalance_cli.runner.schedule import Finished, Schedule
 from imbalance_cli.threads import cores
 
 
@@ -30,70 +32,105 @@ class Options:
     cluster: str | None = None
     notify: Callable[[str], None] = lambda notice: None
     progress: bool = False
+    debug: bool = False
+    warn: Callable[[str], None] | None = None  # for what must be seen; by default, `notify`
 
 
 def run(plan: Plan, options: Options) -> tuple[Record, Path]:
     """The experiment's record, and the folder to which it was written."""
     with claim(plan.source, options.out) as folder:
+        owners, existed = owners_of(plan.source, folder), (folder / MANIFEST).exists()
+        rest = read_record(folder, with_scores=True) if plan.whole and existed else None
 
-        def write(results: Results) -> Record:
-            record = make_record(plan, results, owners_of(plan.source, folder))
-            write_record(record, folder, render(summarise(record, plan.metrics[0]), "markdown"))
-            return record
+        def record_of(results: Results, notify: Callable[[str], None]) -> Record:
+            record = make_record(plan, results, owners, beside=rest)
+            return keep_rest(rest, record, notify) if rest else record
 
         results: Results = {}
+        if rest:
+            record_of(results, lambda notice: None)  # it may refuse, so it does that first
         try:
             compute(plan, options, results)
         except KeyboardInterrupt:
-            if not (folder / MANIFEST).exists():  # part of a run never replaces a whole one
-                write(results)
+            if not existed:  # part of a run never replaces a whole one
+                replace_record(record_of(results, options.notify), folder)
             raise
-        return write(results), folder
+        record = record_of(results, options.notify)
+        replace_record(record, folder)
+        return record, folder
+
+
+def cross_validate(plan: Plan, options: Options) -> Record:
+    """Like `run`, whose cache it shares, but it writes no record."""
+    make_cache_folder(options.out)
+    results: Results = {}
+    compute(plan, options, results)
+    return make_record(plan, results, [])
+
+
+def fit_final(plan: Plan, data: PlannedDataset, method: Method, options: Options) -> Fitted:
+    """Tune and fit on all rows."""
+    ((_, result),) = _perform([Job(data, None, (method,))], plan, options, f"fitting {method.name}")
+    if isinstance(result, Failure):
+        raise WorkFailed(f"{method.name} on {data.name}: {result.reason}")
+    return result
 
 
 def compute(plan: Plan, options: Options, results: Results) -> None:
     """Fill `results`, from the cache where it can, and keep each new one there as it arrives."""
-    notify, limit = options.notify, plan.config.time_limit
-    with closing(Cache(options.out / CACHE / "work.sqlite", notify)) as cache:
-        tasks = []
-        # The largest go first, so that no core waits for one of them at the end.
-        for study in sorted(plan.datasets, key=lambda study: -study.problem.rows.X.size):
-            for split in study.splits:
-                keys = [] if options.fresh else keys_of(study, split, plan.methods)
+    measured = plan.measures_time
+    alone = measured or bool(plan.config.time_limit)
+    with closing(Cache(options.out / CACHE / "work.sqlite", options.notify)) as cache:
+        jobs = []
+        for data in plan.datasets:
+            for split in data.splits:
+                keys = [] if options.fresh else keys_of(data, split, plan.methods, measured)
                 for method, key in zip(plan.methods, keys, strict=False):
                     if known := cache.get(key):
                         results[split, method] = known
                 missing = [method for method in plan.methods if (split, method) not in results]
-                tasks += [
-                    Task(study, split, group) for group in sharing_groups(missing, bool(limit))
-                ]
+                jobs += [Job(data, split, group) for group in sharing_groups(missing, alone)]
         if results:
-            total = len(results) + sum(len(task.methods) for task in tasks)
-            notify(f"Reusing {len(results):,} of {total:,} results from the cache.")
-        if not tasks:
+            total = len(results) + sum(len(job.methods) for job in jobs)
+            options.notify(f"Reusing {len(results):,} of {total:,} results from the cache.")
+        if not jobs:
             return
 
-        with (
-            closing(_pool(options, bool(limit), notify)) as pool,
-            progress(plan.config.name, sum(map(_size, tasks)), options.progress) as advance,
-        ):
-            for task, found in schedule(tasks, pool, limit):
+        with closing(_perform(in_running_order(jobs), plan, options, plan.config.name)) as finished:
+            for job, found in finished:
+                assert job.split
                 if isinstance(found, Failure):
-                    results[task.split, task.methods[0]] = found
+                    found = [found]
                 else:
-                    keys = keys_of(task.study, task.split, task.methods)
+                    keys = keys_of(job.data, job.split, job.methods, measured)
                     cache.put(dict(zip(keys, found, strict=True)))
-                    results.update(zip([(task.split, m) for m in task.methods], found, strict=True))
-                advance(_size(task))
+                results.update(zip([(job.split, m) for m in job.methods], found, strict=True))
 
 
-def _size(task: Task) -> int:
-    return len(task.split.train) * len(task.methods)
+def _perform(
+    jobs: Sequence[Job], plan: Plan, options: Options, title: str
+) -> Generator[Finished, None, None]:
+    """Each job's result as it arrives. An error that comes again shows its traceback once."""
+    warn, shown = options.warn or options.notify, {""}
+    with ExitStack() as stack:
+        pool = stack.enter_context(closing(_pool(options, warn)))
+        schedule = Schedule(jobs, pool, plan.config.time_limit, plan.measures_time)
+        if options.progress and not options.debug:
+            stack.enter_context(showing_progress(title, schedule.forecast))
+        for job, result in stack.enter_context(closing(schedule.results())):
+            if isinstance(result, Failure) and result.calls not in shown:
+                shown.add(result.calls)
+                warn(f"{job.methods[0].name} failed on {job.data.name}:\n{result.traceback}")
+            yield job, result
 
 
-def _pool(options: Options, timed: bool, notify: Callable[[str], None]) -> Pool:
-    if options.cluster is None:
-        return LocalPool(options.jobs or cores(), timed)
-    from imbalance_cli.runner.pools.cluster import ClusterPool
+def _pool(options: Options, warn: Callable[[str], None]) -> Pool:
+    if options.debug:
+        from imbalance_cli.runner.pools.debugger import DebuggerPool
 
-    return ClusterPool(options.cluster, timed, notify)
+        return DebuggerPool()
+    if options.cluster:
+        from imbalance_cli.runner.pools.cluster import ClusterPool
+
+        return ClusterPool(options.cluster, warn)
+    return LocalPool(options.jobs or cores())

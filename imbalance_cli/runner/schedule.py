@@ -1,95 +1,92 @@
-"""Feeding tasks to a pool, so that an error, a crash or a slow method costs only its own cell."""
+"""Feeding jobs to a pool, so that an error, a crash or a slow method costs only its own cell."""
 
-import time
+import warnings
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
-from queue import Empty, SimpleQueue
+from typing import Any
 
-from imbalance_cli.evaluation.nested import Outcome
-from imbalance_cli.methods.method import Method
-from imbalance_cli.runner.datasets import PlannedDataset
-from imbalance_cli.runner.tasks import Failure, Job, Pool, Task
-from imbalance_cli.threads import share
+from joblib import Parallel, delayed
+
+from imbalance_cli.runner.failures import Failure
+from imbalance_cli.runner.forecast import Forecast
+from imbalance_cli.runner.jobs import Attempt, Job, Pool
+from imbalance_cli.runner.work import Work
+from imbalance_cli.threads import every, share
 
 MAX_CRASHES = 3  # of one method on one split
+_CLOCK_SECONDS = 0.1  # by which a cell may overrun its time limit
 
-Finished = tuple[Task, list[Outcome] | Failure]
-
-
-def sharing_groups(methods: Sequence[Method], timed: bool) -> list[tuple[Method, ...]]:
-    """The neighbour rules go together, as do the methods of one sampler; unless each is timed."""
-    groups = defaultdict(list)
-    for method in methods:
-        shared = method.shares_work_as
-        groups[shared if shared and not timed else method].append(method)
-    return list(map(tuple, groups.values()))
+Finished = tuple[Job, Any]  # with what `Work.perform` gave
 
 
-def schedule(tasks: Sequence[Task], pool: Pool, time_limit: float | None) -> Iterator[Finished]:
-    """Each task's result as it arrives. A group that fails is tried again, one method at a time."""
-    waiting, started = deque(tasks), 0
-    running: set[Job] = set()
-    reports: SimpleQueue[tuple[Job, list[Outcome] | Failure]] = SimpleQueue()
-    clock = _CellClock(time_limit)
+class Schedule:
+    def __init__(
+        self, jobs: Sequence[Job], pool: Pool, time_limit: float | None, measured: bool
+    ) -> None:
+        """`time_limit` is for each cell. If `measured`, the jobs' seconds are a metric."""
+        self.pool, self.time_limit, self.measured = pool, time_limit, measured
+        self.forecast = Forecast(jobs)
+        self._count, self._waiting = len(jobs), deque(enumerate(jobs))
+        self._running: set[Attempt] = set()
+        self._spent: dict[Any, list[float]] = defaultdict(list)  # seconds, by cell
+        self._stopped: set[Attempt] = set()
 
-    while waiting or running:
-        capacity = pool.capacity()
-        while waiting and len(running) < capacity:
-            task = waiting.popleft()
-            if clock.is_over(task, running):
-                yield task, clock.failure
-                continue
-            job = Job(
-                task, lambda *report: reports.put(report), share(started, len(tasks), capacity)
-            )
-            started += 1
-            running.add(job)
-            pool.start(job)
-
-        for job in [job for job in running if job.started and clock.is_over(job.task, running)]:
-            job.stop()
-            running.remove(job)
-            clock.charge(job)
-            yield job.task, clock.failure
+    def results(self) -> Generator[Finished, None, None]:
+        """Each as it arrives."""
+        threads = min(self.pool.threads, self._count + 1)
+        parallel = Parallel(
+            threads, "threading", return_as="generator_unordered", pre_dispatch="all", batch_size=1
+        )
+        turns = parallel(delayed(self._take_turn)() for _ in range(self._count))
         try:
-            job, result = reports.get(timeout=0.1)
-        except Empty:
-            continue
-        if job not in running:
-            continue
-        running.remove(job)
-        clock.charge(job)
-        task = job.task
-        if isinstance(result, Failure) and len(task.methods) > 1:
-            waiting.extendleft(replace(task, methods=(method,)) for method in task.methods)
-        elif isinstance(result, Failure) and result.crashed and task.crashes + 1 < MAX_CRASHES:
-            waiting.appendleft(replace(task, crashes=task.crashes + 1))
-        else:
-            yield task, result
+            with every(_CLOCK_SECONDS, self._stop_late_cells):
+                for finished in turns:
+                    yield from finished
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib counts the jobs left undone
+                turns.close()
 
+    def _take_turn(self) -> list[Finished]:
+        with self.pool.slot():
+            position, job = self._waiting.popleft()
+            threads = 1 if self.measured else share(position, self._count, self.pool.cores)
+            with self.forecast.running(job) as attempts:
+                return list(self._settle(job, threads, attempts))
 
-class _CellClock:
-    """The seconds that each method has had on each dataset, summed over its splits."""
+    def _settle(self, job: Job, threads: int, attempts: list[Attempt]) -> Iterator[Finished]:
+        """A group that fails is tried again, one method at a time."""
+        for _ in range(MAX_CRASHES):
+            attempts.append(attempt := Attempt(job))
+            result = self._try(attempt, threads)
+            if isinstance(result, Failure) and job.methods[1:]:
+                for method in job.methods:
+                    yield from self._settle(replace(job, methods=(method,)), threads, attempts)
+                return
+            if not (isinstance(result, Failure) and result.crashed):
+                break
+        yield job, result
 
-    def __init__(self, limit: float | None) -> None:
-        self.limit = limit
-        self.spent: dict[tuple[PlannedDataset, Method], float] = defaultdict(float)
-        self.failure = Failure(f"stopped at the time limit of {limit or 0:g} s")
+    def _try(self, attempt: Attempt, threads: int) -> Any:
+        job, limited = attempt.job, self.time_limit is not None
+        if not self._is_late(job):
+            work = Work(job.data.problem, job.split, job.methods, threads, limited, self.measured)
+            self._running.add(attempt)
+            result = self.pool.perform(work, attempt)
+            self._running.remove(attempt)
+            self._spent[job.cell].append(attempt.seconds)
+            if attempt not in self._stopped:
+                return result
+        return Failure(f"stopped at the time limit of {self.time_limit:g} s")
 
-    def charge(self, job: Job) -> None:
-        self.spent[_cell(job.task)] += _elapsed(job)
-
-    def is_over(self, task: Task, running: set[Job]) -> bool:
-        if self.limit is None:
+    def _is_late(self, job: Job) -> bool:
+        if self.time_limit is None:
             return False
-        under_way = sum(_elapsed(job) for job in running if _cell(job.task) == _cell(task))
-        return self.spent[_cell(task)] + under_way > self.limit
+        under_way = [each.seconds for each in self._running.copy() if each.job.cell == job.cell]
+        return sum(self._spent[job.cell] + under_way) > self.time_limit
 
-
-def _cell(task: Task) -> tuple[PlannedDataset, Method]:
-    return task.study, task.methods[0]
-
-
-def _elapsed(job: Job) -> float:
-    return 0 if job.started is None else time.monotonic() - job.started
+    def _stop_late_cells(self) -> None:
+        for attempt in self._running - self._stopped:
+            if attempt.started and self._is_late(attempt.job):
+                self._stopped.add(attempt)
+                attempt.stop()

@@ -20,7 +20,7 @@ def cached():
         suppress(sqlite3.Error),
         closing(sqlite3.connect("file:results/.cache/work.sqlite?mode=ro", uri=True)) as cache,
     ):
-        return cache.execute("SELECT count(*) FROM work").fetchone()[0]
+        return cache.execute("SELECT count(*) FROM outcomes").fetchone()[0]
     return 0
 
 
@@ -110,7 +110,7 @@ def test_killed_at_20_random_moments_it_ends_with_the_same_record(config, start,
     config("gamma-knn", "krnn", datasets=["glass", "yeast6"], cv={"repeats": 40})
     imbx("run", "x.yaml", "--out", "unbroken")
     expected = {path.name: path.read_bytes() for path in Path("unbroken/x").iterdir()}
-    del expected["scores.npz"]  # an archive holds the time
+    del expected["scores.npz"], expected["times.csv"]  # they hold times
 
     def drafts():
         return set(Path("results/x").glob(".*.part"))
@@ -135,4 +135,8 @@ def test_killed_at_20_random_moments_it_ends_with_the_same_record(config, start,
     assert killed >= 15
     imbx("run", "x.yaml")
     assert FOLDS.read_bytes() == expected["folds.csv"]
-    assert {path.name for path in Path("results/x").iterdir()} == {*expected, "scores.npz"}
+    assert {path.name for path in Path("results/x").iterdir()} == {
+        *expected,
+        "scores.npz",
+        "times.csv",
+    }

@@ -90,7 +90,7 @@ def test_a_read_only_folder_is_refused_before_any_work(config, imbx_process):
 def test_results_of_a_newer_format_are_neither_read_nor_replaced(config, imbx):
     imbx("run", config("knn"))
     manifest = FOLDS.with_name("experiment.json")
-    manifest.write_text(newer := json.dumps({"format": 2}))
+    manifest.write_text(newer := json.dumps({"format": 99}))
     for command in (["run", "x.yaml"], ["table", "results"]):
         assert "upgrade imbx" in imbx(*command, status=2).stderr
     assert manifest.read_text() == newer

@@ -1,107 +1,115 @@
-"""Child processes for work that can hang or crash, on this machine or on a cluster's worker."""
+"""Worker processes, for work that can hang or crash.
+
+joblib can neither stop one job nor tell which job crashed, so each job has a process to itself.
+"""
 
 import os
+import pickle
 import signal
+import subprocess
+import sys
 import threading
-import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import wait
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
-from imbalance_cli.evaluation.nested import Outcome, fit
-from imbalance_cli.evaluation.problem import Problem
-from imbalance_cli.methods.method import Method
-from imbalance_cli.rows import Rows
-from imbalance_cli.runner.tasks import Failure, Work, perform, silence_solvers
+from imbalance_cli.runner.failures import Failure
+from imbalance_cli.runner.work import Work
 
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1"
     for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
-} | {"VECLIB_MAXIMUM_THREADS": "1"}
+} | {"VECLIB_MAXIMUM_THREADS": "1", "LOKY_MAX_CPU_COUNT": "1"}
+
+
+class Process:
+    """Our end of the pipes to a `worker`."""
+
+    def __init__(self) -> None:
+        same_imports = {"PYTHONPATH": os.pathsep.join(str(path or ".") for path in sys.path)}
+        self._child: Any = subprocess.Popen(
+            [sys.executable, "-P", "-u", "-m", f"{__package__}.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | _ONE_THREAD | same_imports,
+            start_new_session=True,
+        )
+        self.expected_seconds: float | None = None
+
+    def perform(self, work: Work, begin: Callable[[], object]) -> Any:
+        import cloudpickle  # it can carry a class that a script or a notebook defines
+
+        self.expected_seconds = None
+        try:
+            request = cloudpickle.dumps(work)
+        except Exception as error:
+            return Failure.of(error)
+        try:
+            pickle.dump(request, self._child.stdin)
+            self._child.stdin.flush()
+            while True:
+                kind, value = pickle.load(self._child.stdout)
+                if kind == "done":
+                    return value
+                if kind == "begun":
+                    begin()
+                self.expected_seconds = value
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            self.close()
+            return Failure(f"its worker process died ({self._cause})", crashed=True)
+
+    @property
+    def alive(self) -> bool:
+        return self._child.poll() is None
+
+    @property
+    def _cause(self) -> str:
+        status = self._child.returncode
+        return str(signal.strsignal(-status)) if status < 0 else f"exit status {status}"
+
+    def kill(self) -> None:
+        """With any process that the user's code started."""
+        if self._child.returncode is None:
+            with suppress(OSError):
+                if sys.platform != "win32":
+                    os.killpg(self._child.pid, signal.SIGKILL)
+                self._child.kill()
+            self._child.wait()
+
+    def close(self) -> None:
+        self.kill()
+        for pipe in (self._child.stdin, self._child.stdout):
+            with suppress(OSError):
+                pipe.close()
 
 
 class Processes:
-    """Each process is a joblib executor of its own, so that a crash or a kill hits one job."""
+    """As many as are in use at once. Each lasts from job to job."""
 
     def __init__(self) -> None:
-        self._idle: list[Any] = []
-        self._all: set[Any] = set()
+        self._idle: list[Process] = []
+        self._all: set[Process] = set()
         self._lock, self._closed = threading.Lock(), False
 
-    def perform(
-        self, work: Work, timed: bool, begin: Callable[[], Any], unwanted: Callable[[], bool]
-    ) -> list[Outcome] | Failure:
-        """Calls `begin` as the work itself starts, and kills it once it is `unwanted`."""
-        process = self._take()
-        try:
-            if timed:
-                _answer(process.submit(_warm_up, work.methods), unwanted)
-            begin()
-            result: list[Outcome] | Failure = _answer(process.submit(perform, work), unwanted)
-        except Exception as error:
-            process.shutdown(kill_workers=True)
-            with self._lock:
-                self._all.discard(process)
-            result = Failure(f"its worker process died ({type(error).__name__})", crashed=True)
-        else:
-            self._idle.append(process)
-        return result
-
-    def close(self) -> None:
-        with self._lock:
-            processes = self._all
-            self._closed, self._all, self._idle = True, set(), []
-        for process in processes:
-            process.shutdown(kill_workers=True)
-
-    def _take(self) -> Any:
-        from joblib.externals.loky import ProcessPoolExecutor
-
+    def take(self) -> Process:
         with self._lock:
             if self._closed:
                 raise RuntimeError("the run has stopped")
-            if self._idle:
-                return self._idle.pop()
-            process = ProcessPoolExecutor(
-                1, initializer=_become_worker, initargs=(os.getpid(),), env=_ONE_THREAD
-            )
-            self._all.add(process)
+            while self._idle:
+                if (process := self._idle.pop()).alive:
+                    return process
+                self._all.remove(process)
+                process.close()
+            self._all.add(process := Process())
             return process
 
+    def give_back(self, process: Process) -> None:
+        self._idle.append(process)
 
-def _answer(future: Any, unwanted: Callable[[], bool]) -> Any:
-    while not wait([future], timeout=0.1).done:
-        if unwanted():
-            raise InterruptedError
-    return future.result()
-
-
-def _become_worker(parent: int) -> None:
-    def die_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=die_with_parent, daemon=True).start()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
-    os.dup2(2, 1)  # what a plug-in prints is no result
-    silence_solvers()
-
-
-_warm: set[str] = set()
-
-
-def _warm_up(methods: Sequence[Method]) -> None:
-    """Import and compile now, so that a time limit counts only the method's own work."""
-    for method in methods:
-        if method.spelling not in _warm:
-            _warm.add(method.spelling)
-            with suppress(Exception):
-                if method.thread_safe:
-                    X, y = np.random.default_rng(0).random((30, 2)), np.arange(30) < 10
-                    fit(Problem(Rows(X, y)), method.at_first_point()).predict(Rows(X))
-                else:
-                    import imblearn  # noqa: F401  (and with it, most of scikit-learn)
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for process in self._all:
+            process.kill()
+        for process in self._idle:
+            process.close()

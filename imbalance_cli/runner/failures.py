@@ -1,0 +1,46 @@
+"""An error as text, since not every exception can travel between processes."""
+
+import sysconfig
+import traceback
+from dataclasses import dataclass
+from itertools import dropwhile
+from pathlib import Path
+
+import imbalance_cli
+from imbalance_cli.errors import InputError, WorkFailed
+
+_LONGEST_REASON = 500  # characters; it stands in a cell of folds.csv
+_PACKAGE = Path(imbalance_cli.__file__).parent
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    calls: str = ""  # the traceback's frames, if they would help
+    crashed: bool = False  # its worker died, perhaps through no fault of the work
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Failure":
+        frames = traceback.extract_tb(error.__traceback__)
+        reason = describe(error)
+        if own := [frame for frame in frames if _is_the_users(Path(frame.filename))]:
+            reason += f" ({Path(own[-1].filename).name}, line {own[-1].lineno})"
+        foreign = list(dropwhile(lambda frame: _PACKAGE in Path(frame.filename).parents, frames))
+        raised_on_purpose = not foreign and (frames[-1].line or "").startswith("raise ")
+        if raised_on_purpose or isinstance(error, InputError | WorkFailed):
+            return cls(reason)
+        return cls(reason, "".join(traceback.format_list(foreign or frames)))
+
+    @property
+    def traceback(self) -> str:
+        return f"Traceback (most recent call last):\n{self.calls}{self.reason}"
+
+
+def describe(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())[:_LONGEST_REASON]
+
+
+def _is_the_users(file: Path) -> bool:
+    installed = {"site-packages", "dist-packages"} & {*file.parts}
+    libraries = {_PACKAGE, Path(sysconfig.get_path("stdlib"))} & {*file.parents}
+    return file.suffix == ".py" and not (installed or libraries)
