@@ -1,19 +1,19 @@
 """Trying points on the inner folds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from imbalance_cli.decisions.cuts import cut_metric
-from imbalance_cli.evaluation.folds import batches_by_sample, predict_fold
+from imbalance_cli.evaluation.folds import Fit, batches_by_sample, predict_fold
 from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.methods.base import Prediction
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.searches.base import Ratings, Result, Trial
 from imbalance_cli.metrics import Decisions
 from imbalance_cli.splits.schemes import Parts
-from imbalance_cli.threads import thread_map
+from imbalance_cli.threads import loop_of, thread_map
 
 
 @dataclass
@@ -32,13 +32,14 @@ def validate(
         return []
     groups = batches_by_sample([(method, trial.points) for method, trial in requests])
     metric, for_cuts = problem.metric, cut_metric(problem.metric)
+    fits = sum(map(len, groups))
     ends = np.cumsum([len(test) for _, test in parts])
     found = [Validation(_blank(problem, trial, len(parts), ends[-1])) for _, trial in requests]
 
     def run_fold(fold: int) -> None:
         train, test = parts[fold]
         rows, span = problem.labelled.take(test), slice(ends[fold] - len(test), ends[fold])
-        for fit in predict_fold(problem, train, test, seed, groups):
+        for fit in _counted(predict_fold(problem, train, test, seed, groups), fits):
             validation, points = found[fit.placed.request], fit.placed.positions
             validation.notes |= fit.notes
             if isinstance(fit.found, Exception):
@@ -60,6 +61,14 @@ def validate(
         if isinstance(validation.result, Ratings):
             validation.result = Ratings(*(merits.mean(axis=-1) for merits in validation.result))
     return found
+
+
+def _counted(fits: Iterator[Fit], count: int) -> Iterator[Fit]:
+    """So that the progress bar moves inside a fold."""
+    with loop_of(count) as loop:
+        for fit in fits:
+            loop.step()
+            yield fit
 
 
 def _blank(problem: Problem, trial: Trial, folds: int, rows: int) -> Result:
