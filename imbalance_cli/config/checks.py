@@ -1,5 +1,7 @@
 """Keys that are each valid, but do not go together."""
 
+from collections.abc import Collection
+
 from imbalance_cli.config.document import Document
 from imbalance_cli.config.schema import Config, DatasetSpec, MethodSpec
 from imbalance_cli.errors import InputError
@@ -8,8 +10,8 @@ MAX_SPLITS = 1000
 MAX_NAME = 60
 
 
-def check_config(config: Config, document: Document) -> None:
-    _check_protocol(config, document)
+def check_config(config: Config, given_in_cv: Collection[str], document: Document) -> None:
+    _check_protocol(config, given_in_cv, document)
     for position, dataset in enumerate(config.datasets):
         with document.blaming(("datasets", position)):
             _check_dataset(dataset)
@@ -40,7 +42,7 @@ def _check_method(spec: MethodSpec) -> None:
             raise InputError("`method:` is missing; add it (see `imbx list`)")
 
 
-def _check_protocol(config: Config, document: Document) -> None:
+def _check_protocol(config: Config, given: Collection[str], document: Document) -> None:
     cv = config.cv
     most_repeats = {"time": 1, "viola2019": 5, "holdout": MAX_SPLITS}.get(
         cv.scheme, MAX_SPLITS // cv.folds
@@ -53,9 +55,9 @@ def _check_protocol(config: Config, document: Document) -> None:
     if cv.column and cv.scheme not in ("group", "time"):
         raise document.error(("cv", "column"), "cv.column needs `scheme: group` or `scheme: time`")
     for key, scheme in (("gap", "time"), ("test_share", "holdout")):
-        if ("cv", key) in document.lines and cv.scheme != scheme:
+        if key in given and cv.scheme != scheme:
             raise document.error(("cv", key), f"cv.{key} needs `scheme: {scheme}`")
-    if ("cv", "folds") in document.lines and cv.scheme == "holdout":
+    if "folds" in given and cv.scheme == "holdout":
         message = "the scheme holdout has no folds; set `repeats:` for more splits"
         raise document.error(("cv", "folds"), f"cv.folds: {message}")
     if not 0 < len(config.name) <= MAX_NAME:

@@ -12,14 +12,16 @@ from msgspec.structs import replace
 
 from imbalance_cli.config import schema
 from imbalance_cli.config.checks import check_config
-from imbalance_cli.config.document import MAX_BYTES, TRUTH, Document, Place
+from imbalance_cli.config.document import Document, KeyPath
 from imbalance_cli.config.patterns import has_wildcard, stem_of
 from imbalance_cli.config.schema import Config
+from imbalance_cli.config.yaml_file import MAX_BYTES, read_yaml
 from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.metrics import find_metric
 from imbalance_cli.resources import CONFIGS
 
 SINGULARS = {"dataset": "datasets", "method": "methods", "metric": "metrics"}
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _VIOLA_DEFAULTS = {"repeats": 5, "inner_folds": 10}
 
 
@@ -61,7 +63,10 @@ def load_config(name_or_path: str | Path) -> ConfigFile:
 
 
 def parse_config(content: bytes, path: Path, bundled: bool = False) -> ConfigFile:
-    document = Document(content, str(path))
+    return validate(read_yaml(content, str(path)), path, bundled)
+
+
+def validate(document: Document, path: Path, bundled: bool = False) -> ConfigFile:
     if not isinstance(document.data, dict):
         raise document.error((), "a config needs `dataset: NAME` and `method: NAME`, one a line")
     data = _section(document.data, kinds.type_info(Config), (), document)
@@ -69,7 +74,7 @@ def parse_config(content: bytes, path: Path, bundled: bool = False) -> ConfigFil
         config = msgspec.convert({"name": path.stem} | data, Config, strict=False)
     except msgspec.ValidationError as error:
         raise _explain(str(error), data, document) from None
-    check_config(config, document)
+    check_config(config, data.get("cv", {}).keys(), document)
     metrics = []
     for position, typed in enumerate(config.metrics):
         try:
@@ -83,7 +88,7 @@ def parse_config(content: bytes, path: Path, bundled: bool = False) -> ConfigFil
     return ConfigFile(config, path, document, bundled)
 
 
-def _section(data: Any, section: Any, place: Place, document: Document) -> Any:
+def _section(data: Any, section: Any, keys: KeyPath, document: Document) -> Any:
     """`data` with unknown keys refused, empty ones left out, and every short form written out."""
     data = _long_form(data, section.cls)
     if not isinstance(data, dict):
@@ -94,34 +99,34 @@ def _section(data: Any, section: Any, place: Place, document: Document) -> Any:
     for typed, value in data.items():
         if typed not in spellings:
             message = f"unknown key {typed!r}; {suggest(str(typed), spellings)}"
-            raise document.error((*place, typed), message)
+            raise document.error((*keys, typed), message)
         if value is None:
             continue
         if (key := spellings[typed]) in result:
-            raise document.error((*place, typed), f"both {key[:-1]} and {key} are given; keep one")
-        if (*place, typed) in document.lines:
-            document.lines[*place, key] = document.lines[*place, typed]
-        result[key] = _value(value, fields[key], (*place, typed), document)
+            raise document.error((*keys, typed), f"both {key[:-1]} and {key} are given; keep one")
+        if (*keys, typed) in document.lines:
+            document.lines[*keys, key] = document.lines[*keys, typed]
+        result[key] = _value(value, fields[key], (*keys, typed), document)
     return result
 
 
-def _value(value: Any, kind: Any, place: Place, document: Document) -> Any:
+def _value(value: Any, kind: Any, keys: KeyPath, document: Document) -> Any:
     if isinstance(kind, kinds.VarTupleType):
         items = value if isinstance(value, list) else [value]
-        return [_value(item, kind.item_type, (*place, i), document) for i, item in enumerate(items)]
+        return [_value(item, kind.item_type, (*keys, i), document) for i, item in enumerate(items)]
     if isinstance(kind, kinds.StructType):
-        return _section(value, kind, place, document)
+        return _section(value, kind, keys, document)
     if isinstance(kind, kinds.UnionType):
         mapping = isinstance(value, dict)
         options = [one for one in kind.types if isinstance(one, kinds.StructType) == mapping]
-        return _value(value, options[0], place, document) if options else value
+        return _value(value, options[0], keys, document) if options else value
     if isinstance(kind, kinds.LiteralType) and isinstance(value, str):
         if value.lower() not in kind.values:
             remedy = suggest(value, map(str, kind.values))
-            raise document.error(place, f"{_key(place)} cannot be {value!r}; {remedy}")
+            raise document.error(keys, f"{_key(keys)} cannot be {value!r}; {remedy}")
         return value.lower()
     if isinstance(kind, kinds.BoolType) and isinstance(value, str):
-        return TRUTH.get(value.lower(), value)
+        return _TRUTH.get(value.lower(), value)
     return value
 
 
@@ -157,23 +162,23 @@ def _named_dataset(data: dict[str, Any]) -> dict[str, Any]:
     return data if has_wildcard(first) else data | {"name": stem_of(first)}
 
 
-def _key(place: Place) -> str:
-    return ".".join(part for part in place if isinstance(part, str))
+def _key(keys: KeyPath) -> str:
+    return ".".join(part for part in keys if isinstance(part, str))
 
 
 def _explain(error: str, data: Any, document: Document) -> InputError:
     """msgspec's message, in the config's own terms."""
     message, _, path = error.partition(" - at `")
     path = path.rpartition("$")[2]
-    place = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path))
+    keys = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path))
     if missing := re.search(r"missing required field `(\w+)`", message):
-        return document.error(place, f"`{missing[1]}:` is missing; add it (see `imbx list`)")
-    for part in place:
+        return document.error(keys, f"`{missing[1]}:` is missing; add it (see `imbx list`)")
+    for part in keys:
         data = data[part]
     wanted = message.partition(", got")[0].removeprefix("Expected ").replace(" | null", "")
     for term, words in _TERMS.items():
         wanted = wanted.replace(term, words)
-    return document.error(place, f"{_key(place)} cannot be {data!r:.60}; give {wanted}")
+    return document.error(keys, f"{_key(keys)} cannot be {data!r:.60}; give {wanted}")
 
 
 _TERMS = {
