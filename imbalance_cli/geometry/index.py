@@ -19,6 +19,7 @@ from imbalance_cli.geometry.tile import DIFFERENCE, PANEL, PRODUCT, SHORT_PRODUC
 from imbalance_cli.geometry.tree import build_tree
 
 _UNDERFLOW = 1e-30
+_SAMPLE = 64  # rows that set the centre and the scale
 _SHORTS_ARE_FASTER = platform.machine().lower() in ("x86_64", "amd64")
 _FEATURES_FOR_SHORTS = 8
 _ROUNDINGS_PER_LEAF = 200  # across most leaves, or too many rows would pass the filter
@@ -29,6 +30,7 @@ class Index(NamedTuple):
 
     X: Floats
     weights: Floats
+    lightest: float  # of the weights
     tie: float  # gaps within this factor are equal
     term: int
     centre: Floats
@@ -44,18 +46,20 @@ class Index(NamedTuple):
 
 def build_index(X: Floats, weights: Floats, tie: float, manhattan: bool, depth: int) -> Index:
     tree, d = build_tree(X, depth, PANEL), X.shape[1]
-    sample = X[:: 1 + len(X) // 64]
-    centre = np.add.reduce(sample) / len(sample)
+    # Order statistics, as one wild value would move a mean far from all the other rows.
+    sample = np.sort(X[:: 1 + len(X) // _SAMPLE], axis=0)
+    centre = sample[len(sample) // 2].copy()
     term, rounding = DIFFERENCE if manhattan else PRODUCT, 0.0
     scale = 1 / (float(np.maximum.reduce(tree.high[0] - tree.low[0])) or 1.0)
     if depth and d >= _FEATURES_FOR_SHORTS and _SHORTS_ARE_FASTER and not manhattan:
-        fine = _largest_short(d) / (2 * float(np.abs(sample - centre).max()) or 1.0)
+        usual = np.sort(np.abs(sample - centre).max(axis=1))[len(sample) * 15 // 16]
+        fine = _largest_short(d) / (3 * float(usual) or 1.0)
         leaves = np.sort(np.linalg.norm((tree.high - tree.low)[2**depth - 1 :], axis=1))
         if fine * leaves[len(leaves) // 10] > _ROUNDINGS_PER_LEAF * np.sqrt(d):
             term, scale, rounding = SHORT_PRODUCT, fine, float(np.sqrt(d * weights.max()))
     panels = panels_for(len(X), (d + 1) // 2 if term == SHORT_PRODUCT else d)
     pack(X, tree.order, weights, centre, scale, term, panels)
-    return Index(X, weights, tie, term, centre, scale, rounding, panels, *tree)
+    return Index(X, weights, weights.min(), tie, term, centre, scale, rounding, panels, *tree)
 
 
 def panels_for(rows: int, coordinates: int) -> Any:

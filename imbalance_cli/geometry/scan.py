@@ -4,7 +4,7 @@
 "reach" is the largest gap that could still be among its k nearest.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,14 +22,29 @@ from imbalance_cli.geometry.tile import (
     next_candidates,
 )
 
-GROUP = 8 * TILE  # queries that walk the tree together, and so share each leaf's time in the cache
 _SLACK = 1 + 1e-6  # more than a tie, and than float32's rounding of a reach
+_BATCH = 16  # rows that are measured together, so that their reads from memory overlap
 
 
-def scratch_for(index: Index) -> tuple[Any, ...]:
-    tiles = np.empty((GROUP // TILE, index.panels.shape[1], TILE), np.float32)
+class Scratch(NamedTuple):
+    """The working memory of one thread."""
+
+    tiles: Any  # the group of queries, laid out for the filter
+    lowest: Any
+    reaches: Floats
+    box: Floats  # the corners around the group
+    stack: Ints  # nodes still to visit
+    passed: Ints  # (member of the group, row): pairs that passed the filter, and wait
+    measured: Floats  # their gaps
+
+
+def scratch_for(index: Index, group: int) -> Scratch:
+    """For `group` queries that walk the tree together, and share each leaf's time in the cache."""
+    tiles = np.empty((group // TILE, index.panels.shape[1], TILE), np.float32)
+    lowest, most = np.empty((TILE, PANEL), np.int32), _BATCH + TILE * PANEL
     box, stack = np.empty((2, index.X.shape[1])), np.empty(64, np.int64)
-    return tiles, np.empty((TILE, PANEL), np.int32), np.empty(GROUP), box, stack
+    passed, measured = np.empty((most, 2), np.int64), np.empty(most)
+    return Scratch(tiles, lowest, np.empty(group), box, stack, passed, measured)
 
 
 @compiled(inline=True)
@@ -55,12 +70,13 @@ def _gap_to_box(index: Index, corners: Floats, low: int, high: int, node: int) -
         below, above = index.low[node, j] - corners[high, j], corners[low, j] - index.high[node, j]
         apart = max(max(below, above), 0.0)
         total += apart if index.term == DIFFERENCE else apart * apart
-    return total
+    return total * index.lightest / _SLACK
 
 
 @compiled(inline=True)
-def _offer(gaps: Floats, rows: Ints, query: int, gap: float, row: int) -> float:
-    """Keep the nearest rows, sorted by (gap, row). Returns the gap of the one left out."""
+def _offer(index: Index, found: Any, query: int, gap: float, row: int) -> float:
+    """Keep the nearest rows, sorted by (gap, row), and count the ties. Returns the k-th gap."""
+    gaps, rows, ties, _ = found
     last = gaps.shape[1] - 1
     left_out, place = max(gap, gaps[query, last]), last + 1
     while place > 0 and (gap, row) < (gaps[query, place - 1], rows[query, place - 1]):
@@ -69,7 +85,11 @@ def _offer(gaps: Floats, rows: Ints, query: int, gap: float, row: int) -> float:
         place -= 1
     if place <= last:
         gaps[query, place], rows[query, place] = gap, row
-    return left_out
+    kth = gaps[query, last]
+    tied = left_out <= kth * index.tie < np.inf
+    if tied or gap <= kth:
+        ties[query] = ties[query] + 1 if tied else 0
+    return kth
 
 
 @compiled(inline=True)
@@ -91,69 +111,72 @@ def _first_reach(
     return reach
 
 
+@compiled("reassoc")
+def _measure(
+    index: Index, Q: Floats, group: Ints, floors: Floats, scratch: Scratch, count: int, found: Any
+) -> None:
+    """Offer the first `count` pairs that passed the filter, and shorten their queries' reach."""
+    passed, measured, reaches = scratch.passed, scratch.measured, scratch.reaches
+    for i in range(count):
+        measured[i] = _gap(index, Q, group[passed[i, 0]], passed[i, 1])
+    for i in range(count):
+        member, gap = passed[i, 0], measured[i]
+        query = group[member]
+        if gap < floors[query]:
+            found[3][query] += 1
+        elif gap <= reaches[member] * _SLACK:
+            reaches[member] = min(reaches[member], _offer(index, found, query, gap, passed[i, 1]))
+            scratch.tiles[member // TILE, -1, member % TILE] = _for_filter(index, reaches[member])
+
+
 @compiled(inline=True)
 def _scan_leaf(
-    index: Index,
-    node: int,
-    Q: Floats,
-    group: Ints,
-    tile: int,
-    floors: Floats,
-    scratch: Any,
-    found: Any,
+    index: Index, node: int, Q: Floats, group: Ints, floors: Floats, scratch: Scratch, found: Any
 ) -> None:
-    (tiles, lowest, reaches, _, _), (gaps, rows, ties, inside) = scratch, found
-    panels, term, k, factors = index.panels, index.term, gaps.shape[1], tiles.shape[1] - 1
+    tiles, lowest, reaches = scratch.tiles, scratch.lowest, scratch.reaches
+    panels, term, k, factors = index.panels, index.term, found[0].shape[1], tiles.shape[1] - 1
     start, stop = index.spans[node, 0], index.spans[node, 1]
-    first, members = start // PANEL, min(TILE, len(group) - tile * TILE)
+    first, end, waiting = start // PANEL, (stop + PANEL - 1) // PANEL, 0
 
-    if tiles[tile, factors, 0] == -np.inf:  # these queries' first leaf
-        worth = 150 * k // factors + 1  # an insertion takes as long as 150 lines of a panel
-        find_lowest(tiles, tile, panels, first, min(stop // PANEL, first + worth), term, lowest)
-        for i in range(members):
-            query = group[tile * TILE + i]
-            reach = _first_reach(index, Q, query, floors[query], k, lowest[i], first)
-            reaches[tile * TILE + i], tiles[tile, factors, i] = reach, _for_filter(index, reach)
+    for tile in range((len(group) + TILE - 1) // TILE):
+        members = range(tile * TILE, min(len(group), (tile + 1) * TILE))
+        for member in members:
+            if _gap_to_box(index, Q, group[member], group[member], node) <= reaches[member]:
+                break
+        else:
+            continue
 
-    panel, end = first - 1, (stop + PANEL - 1) // PANEL
-    while True:
-        panel, masks = next_candidates(tiles, tile, panels, panel + 1, end, term)
-        if panel == end:
-            return
-        real, pending = (1 << min(PANEL, stop - panel * PANEL)) - 1, 0
-        for i in range(TILE):
-            pending |= (masks[i] & real != 0) << i
-        pending &= (1 << members) - 1
-        while pending:
-            i = lowest_bit(pending)
-            pending &= pending - 1
-            member, mask = tile * TILE + i, masks[i] & real
-            query = group[member]
-            while mask:
-                row = index.order[panel * PANEL + lowest_bit(mask)]
-                mask &= mask - 1
-                gap = _gap(index, Q, query, row)
-                if gap < floors[query]:
-                    inside[query] += 1
-                elif gap <= reaches[member] * _SLACK:
-                    left_out, kth = _offer(gaps, rows, query, gap, row), gaps[query, k - 1]
-                    tied = left_out <= kth * index.tie < np.inf
-                    if tied or gap <= kth:
-                        ties[query] = ties[query] + 1 if tied else 0
-                    reaches[member] = min(reaches[member], kth)
-            tiles[tile, factors, i] = _for_filter(index, reaches[member])
+        if tiles[tile, factors, 0] == -np.inf:  # these queries' first leaf
+            worth = 2400 * k // (factors * PANEL) + 1  # panels; one insertion costs 2,400 terms
+            last = min(stop // PANEL, first + worth)
+            find_lowest(tiles, tile, panels, first, last, term, lowest)
+            for i, member in enumerate(members):
+                query = group[member]
+                reach = _first_reach(index, Q, query, floors[query], k, lowest[i], first)
+                reaches[member], tiles[tile, factors, i] = reach, _for_filter(index, reach)
+
+        panel, masks = next_candidates(tiles, tile, panels, first, end, term)
+        while panel < end:
+            real = (1 << min(PANEL, stop - panel * PANEL)) - 1
+            for i, member in enumerate(members):
+                mask = masks[i] & real
+                while mask:
+                    row = index.order[panel * PANEL + lowest_bit(mask)]
+                    scratch.passed[waiting, 0], scratch.passed[waiting, 1] = member, row
+                    mask, waiting = mask & (mask - 1), waiting + 1
+            if waiting >= _BATCH:
+                _measure(index, Q, group, floors, scratch, waiting, found)
+                waiting = 0
+            panel, masks = next_candidates(tiles, tile, panels, panel + 1, end, term)
+    _measure(index, Q, group, floors, scratch, waiting, found)
 
 
 @compiled("reassoc")
 def scan(index: Any, Q: Floats, queries: Ints, floors: Floats, scratch: Any, found: Any) -> None:
     """Fill in `found` for `queries`. Rows below a query's floor are only counted."""
-    tiles, _, reaches, box, stack = scratch
-    lightest = np.inf
-    for weight in index.weights:
-        lightest = min(lightest, weight / _SLACK)
-
-    for start in range(0, len(queries), GROUP):
-        group = queries[start : start + GROUP]
+    tiles, reaches, box, stack = scratch.tiles, scratch.reaches, scratch.box, scratch.stack
+    for start in range(0, len(queries), len(reaches)):
+        group = queries[start : start + len(reaches)]
         pack(Q, group, index.weights, index.centre, index.scale, index.term, tiles)
         for j in range(Q.shape[1]):
             box[0, j], box[1, j] = np.inf, -np.inf
@@ -166,7 +189,7 @@ def scan(index: Any, Q: Floats, queries: Ints, floors: Floats, scratch: Any, fou
         while height:
             height -= 1
             node = stack[height]
-            if _gap_to_box(index, box, 0, 1, node) * lightest > widest:
+            if _gap_to_box(index, box, 0, 1, node) > widest:
                 continue
             if node < len(index.spans) // 2:
                 left, axis = 2 * node + 1, index.axes[node]
@@ -176,12 +199,22 @@ def scan(index: Any, Q: Floats, queries: Ints, floors: Floats, scratch: Any, fou
                 stack[height], stack[height + 1] = left + 1 - right_first, left + right_first
                 height += 2
                 continue
-            for tile in range((len(group) + TILE - 1) // TILE):
-                for member in range(tile * TILE, min(len(group), (tile + 1) * TILE)):
-                    query = group[member]
-                    if _gap_to_box(index, Q, query, query, node) * lightest <= reaches[member]:
-                        _scan_leaf(index, node, Q, group, tile, floors, scratch, found)
-                        break
+            _scan_leaf(index, node, Q, group, floors, scratch, found)
             widest = 0.0
             for member in range(len(group)):
                 widest = max(widest, reaches[member])
+
+
+@compiled()
+def pick(index: Any, Q: Floats, candidates: Ints, floors: Floats, scratch: Any, found: Any) -> None:
+    """As `scan`, among each query's own `candidates` alone. A -1 stands for none."""
+    group = scratch.stack[:1]
+    for query in range(len(Q)):
+        group[0], scratch.reaches[0], waiting = query, np.inf, 0
+        for row in candidates[query]:
+            scratch.passed[waiting, 0], scratch.passed[waiting, 1] = 0, row
+            waiting += row >= 0
+            if waiting == _BATCH:
+                _measure(index, Q, group, floors, scratch, waiting, found)
+                waiting = 0
+        _measure(index, Q, group, floors, scratch, waiting, found)

@@ -10,14 +10,14 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.geometry.index import Index, build_index
-from imbalance_cli.geometry.scan import GROUP, scan, scratch_for
+from imbalance_cli.geometry.scan import pick, scan, scratch_for
+from imbalance_cli.geometry.tile import TILE
 from imbalance_cli.geometry.tree import build_tree
 from imbalance_cli.threads import thread_map
 
 Distance = Literal["euclidean", "manhattan", "cosine"]
 
 TIE = 1e-9  # distances this close, relatively, are equal
-_LEAF = 128
 _QUERIES_FOR_A_TREE = 768  # fewer do not repay the building of one
 _PAIRS_PER_THREAD = 4_000_000
 _HUB_NEIGHBOURS = 10
@@ -28,6 +28,11 @@ class Neighbours(NamedTuple):
     rows: Ints  # (queries, k); -1 where there are fewer
     ties: Ints  # rows left out though tied with the k-th
     inside: Ints  # rows left out because they are nearer than `beyond`
+
+    @classmethod
+    def blank(cls, queries: int, k: int) -> Neighbours:
+        counts = np.zeros((2, queries), np.int64)
+        return cls(np.full((queries, k), np.inf), np.full((queries, k), -1), *counts)
 
 
 class Queries:
@@ -43,7 +48,7 @@ class Queries:
 
     @cached_property
     def by_locality(self) -> Ints:
-        return build_tree(self.X, _depth(len(self.X), GROUP // 4), GROUP // 8).order
+        return build_tree(self.X, _depth(len(self.X), 2 * TILE), TILE).order
 
     @cached_property
     def repeat_often(self) -> bool:
@@ -94,27 +99,37 @@ class Points:
             return Neighbours._make(part[kind] for part in found)
         return self._search(queries, k, beyond)
 
+    def nearest_among(self, queries: Queries, k: int, candidates: Ints) -> Neighbours:
+        """The k nearest of each query's own `candidates`, in which -1 stands for none."""
+        Q = (queries.directions if self.distance == "cosine" else queries).X
+        index, found = self._index(0), Neighbours.blank(len(Q), k)
+        pick(index, Q, candidates, np.zeros(len(Q)), scratch_for(index, TILE), tuple(found))
+        return self._as_distances(found)
+
     def _search(self, queries: Queries, k: int, beyond: Floats) -> Neighbours:
         queries = queries.directions if self.distance == "cosine" else queries
         count = len(queries.X)
-        found = Neighbours(
-            np.full((count, k), np.inf), np.full((count, k), -1), *np.zeros((2, count), np.int64)
-        )
+        found = Neighbours.blank(count, k)
         if not count or not len(self):
             return found
         if queries.X.shape[1] != self.X.shape[1]:
             raise ValueError(f"{queries.X.shape[1]} features, where {self.X.shape[1]} are needed")
 
-        depth = _depth(len(self), _LEAF) if count >= _QUERIES_FOR_A_TREE else 0
-        order = queries.by_locality if depth else np.arange(count)
+        leaf, group = _block_sizes(*self.X.shape)
+        depth = _depth(len(self), leaf) if count >= _QUERIES_FOR_A_TREE else 0
+        # Sorting the queries takes longer than a search of a few leaves.
+        order = queries.by_locality if depth > 1 else np.arange(count)
         index, floors = self._index(depth), beyond**self._power
-        size = GROUP * max(16, _PAIRS_PER_THREAD // (GROUP * len(self)))
+        size = group * max(4, _PAIRS_PER_THREAD // (group * len(self)))
         parts = [order[start : start + size] for start in range(0, count, size)]
 
         def search(part: Ints) -> None:
-            scan(index, queries.X, part, floors, scratch_for(index), tuple(found))
+            scan(index, queries.X, part, floors, scratch_for(index, group), tuple(found))
 
         thread_map(search, parts)
+        return self._as_distances(found)
+
+    def _as_distances(self, found: Neighbours) -> Neighbours:
         if self._power == 2:
             np.sqrt(found.distances, out=found.distances)
         return found
@@ -145,6 +160,15 @@ def _distinct(X: Floats) -> tuple[Ints, Ints]:
     """The first row of each kind, and the kind of each row."""
     rows = np.ascontiguousarray(X).view(f"V{X.itemsize * X.shape[1]}").ravel()
     return np.unique(rows, return_index=True, return_inverse=True)[1:]
+
+
+def _block_sizes(rows: int, features: int) -> tuple[int, int]:
+    """The rows in a leaf, and the queries in a group.
+
+    In more dimensions a tree passes over less, and the filter gains from longer runs.
+    """
+    growth = max(1, min(features // 7, 4, rows // 4096))
+    return 128 * 2 ** (growth - 1), 8 * TILE * growth
 
 
 def _depth(rows: int, leaf: int) -> int:

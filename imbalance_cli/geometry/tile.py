@@ -1,4 +1,4 @@
-"""The innermost loop of the search: 6 queries against 16 rows, in vector registers.
+"""The innermost loop of the search: 6 queries against 16 or 32 rows, in vector registers.
 
 numba does not keep a block of sums in registers on its own, so the loop is spelled out in LLVM's
 vector instructions, which compile to whatever the processor has. No distance is ever stored.
@@ -15,15 +15,17 @@ float's place and are multiplied twice as fast (SHORT_PRODUCT).
 from functools import reduce
 from typing import Any
 
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from imbalance_cli.geometry.compiled import compiled
 
+_FOR_THIS_CPU = not config.CPU_NAME  # type: ignore[attr-defined]
+_WIDE = _FOR_THIS_CPU and binding.get_host_cpu_features().get("avx512bw")
 TILE = 6  # queries
-PANEL = 16  # rows
+PANEL = 32 if _WIDE else 16  # rows: twelve registers of sums keep x86's multipliers busy
 PRODUCT, DIFFERENCE, SHORT_PRODUCT = range(3)
 TAG = 255  # the low bits of an estimate that `find_lowest` gives up to its panel
 NONE = 2**31 - 1

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from imbalance_cli.geometry.space import TIE, Points, Queries, project, spread
+from imbalance_cli.geometry.index import build_index
+from imbalance_cli.geometry.space import TIE, Neighbours, Points, Queries, project, spread
 
 SHAPES = {
     "normal": lambda rng, size: rng.normal(size=size),
@@ -90,3 +91,22 @@ def test_the_filter_of_short_integers_loses_no_close_call(d):
     Q = np.vstack([X[::4] + 1e-4 * rng.normal(size=(600, d)), 50 * rng.normal(size=(200, d))])
     found = Points(X).nearest(Queries(Q), 3)
     np.testing.assert_array_equal(found.rows, np.argsort(cdist(Q, X), axis=1)[:, :3])
+
+
+@pytest.mark.parametrize("d", [14, 30])
+def test_the_larger_leaves_and_groups_of_large_tables(d):
+    rng = np.random.default_rng(d)
+    X, Q = rng.normal(size=(17_000, d)), rng.normal(size=(801, d))
+    found = Points(X).nearest(Queries(Q), 5)
+    check(Neighbours._make(part[::5] for part in found), cdist(Q[::5], X), 5)
+
+
+@pytest.mark.parametrize("wild", [np.s_[:3, 0], np.s_[:3], np.s_[::500, 4]])
+def test_wild_values_leave_the_filter_as_fine_as_it_was(wild):
+    X = np.random.default_rng(4).normal(size=(3000, 12))
+    clean = build_index(X, np.ones(len(X)), 1, False, 4)
+    X[wild] = 1e12
+    index = build_index(X, np.ones(len(X)), 1, False, 4)
+    assert index.term == clean.term
+    np.testing.assert_allclose(index.centre, clean.centre, atol=0.2)
+    check(Points(X).nearest(Queries(X[:800]), 3), cdist(X[:800], X), 3)
