@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from imbalance_cli.arrays import Ints
 from imbalance_cli.config.schema import ReadOptions
 from imbalance_cli.data.new_rows import Chunk, read_chunks
@@ -61,9 +63,10 @@ class Scoring:
             self.drift.add(chunk)
             decisions = self.model.decide(chunk.rows)
             if self.override:
-                chances = decisions.scores if threshold is None else decisions.probabilities
-                wanted = chances >= (-float("inf") if threshold is None else threshold)  # type: ignore[operator]
-                decisions = decisions._replace(labels=wanted.astype(int))
+                wanted = np.ones(len(chunk.rows), np.int64)
+                if threshold is not None:
+                    wanted *= np.asarray(decisions.probabilities) >= threshold
+                decisions = decisions._replace(labels=wanted)
             priority = self.model.fitted.rule.priority(chunk.rows, decisions)
             running = self.shortlist.add(decisions.labels == 1, priority, chunk.rows.time)
             yield chunk, decisions, running

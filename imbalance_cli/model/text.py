@@ -15,7 +15,7 @@ _COLUMNS_SHOWN = 20
 def inspection(model: SavedModel) -> Report:
     fitted, reading, rule = model.fitted, model.reading, model.fitted.rule
     by_cut = not (model.several_classes or rule.by_gain)
-    report = {
+    report: Report = {
         "format": 2 if model.background else 1,
         "method": model.method,
         "params": fitted.params,
@@ -30,7 +30,7 @@ def inspection(model: SavedModel) -> Report:
         "columns": [{"name": column.name, "kind": column.kind} for column in reading.columns],
     }
     if background := model.background:
-        shares = zip(report["columns"], background.importances.tolist(), strict=True)  # type: ignore[arg-type]
+        shares = zip(report["columns"], background.importances.tolist(), strict=True)
         columns = [column | {"importance": share} for column, share in shares]
         report |= {
             "rows": sum(background.class_sizes),

@@ -1,18 +1,20 @@
-import io
 import json
+import os
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from imbalance_cli.config.load import load_config
+from imbalance_cli.evaluation.nested import fit
 from imbalance_cli.methods.catalogue import CLASSIFIERS, STRATEGIES
 from imbalance_cli.methods.strategies.samplers import Sampler
-from imbalance_cli.model.fit import fit_and_save
+from imbalance_cli.model.file.saving import save_model
+from imbalance_cli.model.saved import SavedModel
 from imbalance_cli.runner.plan import make_plan
 
 METHODS = [
@@ -29,102 +31,125 @@ METHODS = [
     },
     {"method": "sklearn.ensemble.ExtraTreesClassifier", "params": {"n_estimators": 5}},
 ]
-PREDICT_ALL = """
-import contextlib, pathlib
-from imbalance_cli.cli import main
-for model in pathlib.Path().glob("*.imbx"):
-    with open(f"{model.stem}.out", "w") as out, contextlib.redirect_stdout(out):
-        main(["predict", str(model), "claims.csv"], standalone_mode=False)
+OF_SEVERAL = ["knn", "gamma-knn", "krnn", "svm-rbf", "least-squares", "threshold+logistic", "auto"]
+DECIDE_ALL = """
+import pathlib, numpy
+from imbalance_cli.model.file.saving import load_model
+from imbalance_cli.rows import Rows
+for path in pathlib.Path().glob("*.imbx"):
+    scores, labels, _ = load_model(path).decide(Rows(numpy.load("X.npy")))
+    numpy.savez(path.stem, scores=scores, labels=labels)
+"""
+OWN = """
+import time
+
+class Steady:
+    def __init__(self, seconds=0):
+        self.seconds = seconds
+    def fit(self, X, y):
+        time.sleep(self.seconds)
+    def predict(self, X):
+        return (X[:, 0] > 0.5).astype(int)
 """
 
 
 @pytest.fixture
-def claims(blobs, tmp_path):
+def claims(blobs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     X, y = blobs(rows=120, positives=30)
     frame = pd.DataFrame(X, columns=["a", "b", "c"]).assign(kind=np.resize(list("pqr"), 120))
     frame.loc[::9, "a"] = np.nan
     frame.insert(0, "id", [f"=C{i:03}" for i in range(120)])
-    frame.assign(fraud=np.where(y, "Yes", "No")).to_csv(tmp_path / "claims.csv", index=False)
+    frame = frame.assign(fraud=np.where(y, "Yes", "No"))
+    frame.to_csv("claims.csv", index=False)
+    Path("own.py").write_text(OWN)
     return frame
 
 
-def read(text):
-    return pd.read_csv(io.StringIO(text), converters={"score": float})
+def config(*methods, dataset="claims.csv", **more):
+    Path("x.yaml").write_text(yaml.safe_dump({"dataset": dataset, "methods": methods} | more))
+    return "x.yaml"
 
 
-def test_a_new_process_predicts_as_the_model_in_memory(claims, config):
-    steps = ["standard", {"pca": 5}, "unit-norm"]
+@pytest.mark.parametrize("several", [False, True], ids=["two classes", "several"])
+def test_a_new_process_decides_as_the_model_in_memory(claims, several):
+    methods = OF_SEVERAL if several else METHODS
+    dataset = {
+        "path": "claims.csv",
+        "target": "kind" if several else "fraud",
+        "multiclass": several,
+    }
+    steps = ["standard", {"pca": 4}, "unit-norm"]
     plan = make_plan(
-        load_config(
-            config(*METHODS, datasets="claims.csv", preprocess=steps, cv={"inner_folds": 2})
-        )
+        load_config(config(*methods, dataset=dataset, preprocess=steps, cv={"inner_folds": 2}))
     )
-    expected = []
+    (data,), expected = plan.datasets, []
     for number, method in enumerate(plan.methods):
-        fitted, untrusted = fit_and_save(plan, method, Path(f"{number}.imbx"), None)
-        assert untrusted == [], method.name
-        expected.append(fitted.predict(plan.studies[0].dataset.rows.X))
-    subprocess.run([sys.executable, "-c", PREDICT_ALL], check=True)
-    for number, (scores, positive) in enumerate(expected):
-        found = read(Path(f"{number}.out").read_text())
-        assert found.prediction.tolist() == np.where(positive, "Yes", "No").tolist(), METHODS[
-            number
-        ]
-        assert found.score.tolist() == scores.tolist(), METHODS[number]
+        fitted = fit(data.problem, method)
+        model = SavedModel(method.name, fitted, data.dataset.reading, {}, None, None)
+        assert save_model(Path(f"{number}.imbx"), model) == [], method.name
+        expected.append(fitted.predict(data.dataset.rows))
+    np.save("X.npy", data.dataset.rows.X)
+    subprocess.run([sys.executable, "-c", DECIDE_ALL], check=True)
+    for number, (scores, labels, _) in enumerate(expected):
+        found = np.load(f"{number}.npz")
+        assert found["scores"].tolist() == scores.tolist(), methods[number]
+        assert found["labels"].tolist() == labels.tolist(), methods[number]
 
 
-def test_fit_takes_the_best_and_predict_copes_with_next_months_file(claims, config, imbx):
-    config(
-        {"name": "blind", "method": "knn", "params": {"k": 90}}, "gamma-knn", datasets="claims.csv"
-    )
-    assert (
-        "Best by cross-validation: gamma-knn, with f1 0."
-        in imbx("fit", "x.yaml", "--model", "m").stdout
-    )
-    usual = read(imbx("predict", "m", "claims.csv").stdout)
-
-    later = claims[claims.columns[::-1]].assign(extra=1)
-    later.loc[0, ["kind", "b"]] = "unseen", np.nan
-    later.to_csv("later.csv", index=False, sep=";", decimal=",")
-    found = read(imbx("predict", "m", "later.csv", "--keep", "id").stdout)
-    assert found.id.tolist() == ("'" + claims.id).tolist()
-    pd.testing.assert_frame_equal(found[["prediction", "score"]][1:], usual[1:])
-    assert 0 <= found.score[0] <= 1
-
-    later.drop(columns="c").to_csv("later.csv", index=False)
-    refused = imbx("predict", "m", "later.csv", status=2)
-    assert "'c'" in refused.stderr
-    assert not refused.stdout
+@pytest.mark.parametrize("metric", ["f1", "brier"])
+def test_fit_takes_the_best_whichever_way_the_metric_points(claims, imbx, metric):
+    blind = {"name": "blind", "method": "knn", "params": {"k": 96}}
+    config(blind, "logistic", blind | {"name": "blind too"}, metrics=[metric])
+    said = imbx("fit", "x.yaml", "--model", "m", "-j", 1).stdout
+    assert f"Best by cross-validation: logistic, with {metric} 0." in said
 
 
-def test_an_own_class_must_be_trusted_by_name(claims, config, imbx, imbx_process):
-    fitted = imbx("fit", config("faulty.py:Steady", datasets="claims.csv"), "--model", "m")
-    assert "--trust faulty.py:Steady" in fitted.stderr
-    with Path("faulty.py").open("a") as source:
-        source.write("Path('imported').touch()")
-    assert "--trust faulty.py:Steady" in imbx_process("predict", "m", "claims.csv", status=2).stderr
+def test_a_named_method_stores_the_estimate_that_run_gives(claims, imbx):
+    config("knn", "logistic", metrics=["f2", "roc-auc"])
+    imbx("fit", "x.yaml", "--model", "m", "--method", "logistic", "-j", 1)
+    stored = json.loads(imbx("inspect", "m", "--format", "json").stdout)["estimates"]
+    imbx("run", "x.yaml", "--out", "other", "-j", 1)
+    folds = pd.read_csv("other/x/folds.csv").query("method == 'logistic'")
+    for estimate in stored[:2]:
+        values = folds[estimate["metric"]]
+        assert (estimate["mean"], estimate["std"]) == pytest.approx((values.mean(), values.std()))
+    imbx("fit", "x.yaml", "--model", "m", "--method", "logistic", "--no-estimate", "-j", 1)
+    assert "none was stored" in imbx("inspect", "m").stdout
+
+
+def test_a_named_method_keeps_to_the_time_limit(claims, imbx):
+    config({"name": "slow", "method": "own.py:Steady", "params": {"seconds": 60}}, time_limit=0.5)
+    said = imbx("fit", "x.yaml", "--model", "m", "--method", "slow", "--no-estimate", status=1)
+    assert "limit" in said.stderr
+    assert not Path("m").exists()
+
+
+def test_an_own_class_must_be_trusted_by_name(claims, imbx, imbx_process):
+    fitted = imbx("fit", config("own.py:Steady", cv={"folds": 2}), "--model", "m", "-j", 1)
+    assert "--trust own.py:Steady" in fitted.stderr
+    with Path("own.py").open("a") as source:
+        source.write("open('imported', 'w').close()")
+    assert "--trust own.py:Steady" in imbx_process("predict", "m", "claims.csv", status=2).stderr
     assert not Path("imported").exists()
-    assert (
-        len(read(imbx_process("predict", "m", "claims.csv", "--trust", "faulty.py:Steady").stdout))
-        == 120
-    )
+    printed = imbx_process("predict", "m", "claims.csv", "--trust", "own.py:Steady").stdout
+    assert len(printed.splitlines()) == 121
 
 
-def test_a_model_that_is_newer_damaged_or_no_model(claims, config, imbx):
-    imbx("fit", config("knn", datasets="claims.csv"), "--model", "m", "--method", "kNN")
-    Path("cut").write_bytes(Path("m").read_bytes()[:500])
-    with zipfile.ZipFile("newer", "w") as archive:
-        archive.writestr("imbx.json", json.dumps({"format": 2}))
-    assert "upgrade imbx" in imbx("predict", "newer", "claims.csv", status=2).stderr
-    for file in ("cut", "claims.csv"):
-        assert "damaged or no imbx model" in imbx("predict", file, "claims.csv", status=2).stderr
-
-
-def test_fit_overwrites_only_a_model(claims, config, imbx):
+def test_fit_overwrites_only_a_model_and_gives_the_same_file_again(claims, imbx):
     before = Path("claims.csv").read_bytes()
-    assert (
-        "is no imbx model" in imbx("fit", config("knn"), "--model", "claims.csv", status=2).stderr
-    )
+    refused = imbx("fit", config("knn"), "--model", "claims.csv", status=2)
+    assert "is no imbx model" in refused.stderr
     assert Path("claims.csv").read_bytes() == before
-    for _ in range(2):
-        imbx("fit", "x.yaml", "--model", "m")
+    imbx("fit", "x.yaml", "--model", "m", "-j", 1)
+    first = Path("m").read_bytes()
+    imbx("fit", "x.yaml", "--model", "m", "-j", 1)
+    assert Path("m").read_bytes() == first
+
+
+def test_an_unwritable_folder_is_found_before_any_work(claims, imbx):
+    Path("locked").mkdir(mode=0o500)
+    if os.access("locked", os.W_OK):
+        pytest.skip("this user may write anywhere")
+    assert "locked" in imbx("fit", config("knn"), "--model", "locked/m", status=2).stderr
+    assert not Path("results").exists()

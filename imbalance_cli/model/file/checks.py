@@ -17,6 +17,7 @@ _SHAPES = {
     "svm": {"support_vectors": "nd", "coefficients": "1n", "intercepts": "1"},
     "kind-of-rows": {"X": "nd", "spread": "n"},
     "neighbours": {"kinds": "c", "k": "1", "gammas": "1c", "copies": "c"},
+    "background": {"importances": "d"},
     "curve": {"bends": "b", "slopes": "s"},
 }
 
@@ -34,6 +35,11 @@ def _neighbours(values: Values) -> bool:
     )
 
 
+def _curve(values: Values) -> bool:
+    rises = values["spread"] > 0 and (values["slopes"] > 0).all()
+    return rises and len(values["slopes"]) == len(values["bends"]) + 1
+
+
 def _positions(values: Values) -> bool:
     """numpy refuses a position past the end, but counts a negative one from there."""
     return min(values["source"], default=0) >= 0
@@ -43,7 +49,7 @@ _RULES: dict[str, Callable[[Values], Any]] = {
     "neighbours": _neighbours,
     "kind-of-rows": lambda values: values["spread"] is None or (values["spread"] > 0).all(),
     "rescale": lambda values: (values["width"] > 0).all(),
-    "curve": lambda values: values["spread"] > 0 and (values["slopes"] > 0).all(),
+    "curve": _curve,
     "budget": lambda values: values["amount"] > 0,
     **dict.fromkeys(("one-hot", "add-gaps", "add-rates", "add-calendar"), _positions),
 }

@@ -115,11 +115,11 @@ def _untrusted(archives: list[bytes], plugin: str | None, trust: Sequence[str]) 
 def _try_out(model: SavedModel) -> None:
     """Parts that do not fit each other show on any row."""
     reading, one = model.reading, np.ones(1)
-    X = np.zeros((1, len(reading.columns)))
+    X = np.full((1, len(reading.columns)), np.nan)
     if background := model.background:
         X = background.stand_ins[:1]
-        widths = {X.shape[1], len(background.importances), len(reading.columns)}
-        if len(widths) > 1 or len(background.class_sizes) != len(reading.classes):
+        shapes = {X.shape, (1, len(background.importances)), (1, len(reading.columns))}
+        if len(shapes) > 1 or len(background.class_sizes) != len(reading.classes):
             raise ValueError("its parts are of different tables")
     rows = Rows(X, columns=reading.columns, classes=reading.classes, missed=one, alert=one)
     scores = model.fitted.predict(rows).scores
