@@ -83,10 +83,10 @@ def fit(
     """
     from imbalance_cli.config.load import load_config
     from imbalance_cli.model.file.saving import check_destination, save_model
-    from imbalance_cli.model.fit import best_method, cross_validate, final_model, narrow
+    from imbalance_cli.model.fit import best_method, final_model, narrow
     from imbalance_cli.report.protocol import settings
     from imbalance_cli.runner.plan import make_plan
-    from imbalance_cli.runner.run import Options
+    from imbalance_cli.runner.run import Options, cross_validate
 
     if no_estimate and method is None:
         raise InputError("--no-estimate needs --method, since the best is found by its estimate")

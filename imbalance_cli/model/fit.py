@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from imbalance_cli.errors import InputError, WorkFailed, suggest
-from imbalance_cli.evaluation.nested import fit
 from imbalance_cli.methods.external.plugins import OwnClassifier
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import plain_name
@@ -19,17 +18,9 @@ from imbalance_cli.results.record import Record
 from imbalance_cli.results.summary import Cell, summarise
 from imbalance_cli.runner.cache import versions
 from imbalance_cli.runner.datasets import PlannedDataset
-from imbalance_cli.runner.folder import make_cache_folder
 from imbalance_cli.runner.plan import Plan
-from imbalance_cli.runner.record import make_record
-from imbalance_cli.runner.run import Options, compute
-
-
-def cross_validate(plan: Plan, options: Options) -> Record:
-    make_cache_folder(options.out)
-    results: dict = {}
-    compute(plan, options, results)
-    return make_record(plan, results, [])
+from imbalance_cli.runner.run import Options, fit_final
+from imbalance_cli.threads import cores, limited_to
 
 
 def narrow(plan: Plan, dataset: str | None, method: str | None) -> Plan:
@@ -75,13 +66,15 @@ def final_model(plan: Plan, method: Method, record: Record | None, options: Opti
     """`record` is the plan's cross-validation, if one was made."""
     (data,) = plan.datasets
     calibrating = replace(data, problem=replace(data.problem, calibrate=True))
-    fitted = fit(calibrating.problem, method)
+    fitted = fit_final(plan, calibrating, method, options)
     # The parameters are only shown from here on, so an object among them becomes its text.
     fitted.params = json.loads(json.dumps(fitted.params, default=repr))
     own = method.spelling.split("+")[-1] if isinstance(method.classifier, OwnClassifier) else None
     reading, rows = data.dataset.reading, data.dataset.rows
     model = SavedModel(method.name, fitted, reading, versions(), own, None)
     stand_ins = stand_ins_of(rows)
+    with limited_to(options.jobs or cores()):
+        importances = Explainer(model, stand_ins).importances(rows, plan.config.cv.seed)
     background = Background(
         rows.class_sizes.tolist(),
         _periods(data),
@@ -90,7 +83,7 @@ def final_model(plan: Plan, method: Method, record: Record | None, options: Opti
         _estimates(plan, method, record) if record else [],
         profiles_of(rows, reading),
         stand_ins,
-        Explainer(model, stand_ins).importances(rows, plan.config.cv.seed),
+        importances,
     )
     return replace(model, background=background)
 

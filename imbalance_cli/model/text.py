@@ -111,7 +111,9 @@ def _columns_text(columns: list[Report]) -> str:
 
 
 def evaluation_text(report: Report) -> str:
-    lines = [["metric", "these rows", "cross-validation"]]
+    sizes = [one["rows"] for m in report["metrics"].values() if (one := m["cross_validation"])]
+    each = f", {sizes[0]:,.0f} rows a split" if sizes else ""
+    lines = [["metric", "these rows", f"cross-validation{each}"]]
     for name, found in report["metrics"].items():
         value, promised = found["value"], found["cross_validation"]
         lines.append([name, _figure(name, value), _promise(name, promised)])

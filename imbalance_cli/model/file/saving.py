@@ -6,14 +6,13 @@ import json
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from imbalance_cli.errors import InputError
-from imbalance_cli.files import replacing
+from imbalance_cli.files import check_writable, replacing
 from imbalance_cli.methods import catalogue  # noqa: F401  (it defines every kind of Model)
 from imbalance_cli.model.file import codec, estimators, migration
 from imbalance_cli.model.file.archive import MOST_BYTES, Members, pack, unpack
@@ -29,12 +28,7 @@ def check_destination(path: Path) -> None:
     """Refuse, before any work, a place where a model cannot go or would destroy something else."""
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}; make it, or pick another --model")
-    try:
-        TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise InputError(
-            f"cannot write in the folder {path.parent} ({error.strerror}); pick another --model"
-        ) from None
+    check_writable(path)
     if not (path.exists() and path.stat().st_size):
         return
     if not (zipfile.is_zipfile(path) and zipfile.Path(path, HEADER).exists()):
@@ -47,6 +41,9 @@ def save_model(path: Path, model: SavedModel) -> list[str]:
     try:
         tree = codec.encode(model, members, estimators.dump)
         needed = _untrusted(_archives(members), model.plugin, ())
+        # Now, and not on the day when it is needed, is the time to find that it does not load.
+        read_back = codec.with_attachments(tree, dict(members), estimators.load)
+        _try_out(codec.build(read_back, SavedModel, check))
     except Exception as error:
         raise InputError(
             f"{model.method} cannot be saved without pickle ({error}); pick another --method"
