@@ -13,7 +13,7 @@ import yaml
 
 from imbalance_cli.config.load import load_config, parse_config
 from imbalance_cli.errors import InputError
-from imbalance_cli.results.store import fold_columns
+from imbalance_cli.results.folds_file import fold_columns
 from imbalance_cli.runner import run as runner
 from imbalance_cli.runner.plan import make_plan
 

@@ -1,5 +1,7 @@
 """`imbx table`, `verify`, `compare` and `report`: the commands that show results."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +9,35 @@ import click
 
 from imbalance_cli.cli.common import notify
 
-RESULTS = click.argument("results", type=click.Path(exists=True, path_type=Path))
-METRIC = click.option("--metric", metavar="M", help="Default: the metric that was tuned for.")
+DEFAULT_ROPE = 0.01  # one point of a metric between 0 and 1, as in Benavoli et al. (2017)
+_EXISTING = click.Path(exists=True, path_type=Path)
+_PATTERNS = "Names or patterns, such as 'smote*', with commas between them."
+
+
+def _selecting(command: Callable[..., None]) -> Any:
+    """RESULTS, and the options that make up a `Selection`."""
+    options = [
+        click.argument("results", type=_EXISTING, nargs=-1, required=True),
+        click.option(
+            "--metric",
+            "--metrics",
+            "metrics",
+            metavar="M",
+            multiple=True,
+            help="One, several with commas, or `all`. Default: the one that was tuned for.",
+        ),
+        click.option("--methods", metavar="PATTERNS", multiple=True, help=_PATTERNS),
+        click.option("--datasets", metavar="PATTERNS", multiple=True, help="Likewise."),
+        click.option("--control", metavar="NAME", help="Test the others against this method only."),
+        click.option(
+            "--by",
+            type=click.Choice(["classifier", "strategy"]),
+            help="One table and one ranking for each.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def _format(*names: str) -> Any:
@@ -16,28 +45,53 @@ def _format(*names: str) -> Any:
 
 
 @click.command()
-@RESULTS
-@METRIC
+@_selecting
 @_format("text", "markdown", "latex", "csv", "json")
-def table(results: Path, metric: str | None, format: str) -> None:
-    """Print the table of one experiment's folder, or of a folder of them.
+@click.option(
+    "--ranks/--no-ranks",
+    default=None,
+    help="Rows of mean ranks and wins/ties/losses. Default: in LaTeX, and with --control.",
+)
+@click.option("--std/--no-std", default=True, help="The standard deviation beside each mean.")
+@click.option(
+    "--show",
+    type=click.Choice(["results", "datasets", "classes"]),
+    default="results",
+    help="Or the datasets and their imbalance ratios, or each class's precision and recall.",
+)
+def table(
+    results: tuple[Path, ...], format: str, ranks: bool | None, std: bool, show: str, **chosen: Any
+) -> None:
+    """Print the table of an experiment, of a folder of them, or of several RESULTS merged.
 
     \b
     Examples:
       imbx table results/paper
       imbx table results/paper --metric recall --format latex > recall.tex
+      imbx table results/paper --metric f1,mcc --methods '*kNN' --control γkNN
     """
-    from imbalance_cli.report.tables import render_all
-    from imbalance_cli.results.summary import read_summaries
+    from imbalance_cli.report import tables
+    from imbalance_cli.results.views import Selection, read_views
 
-    tables = [found.table for found in read_summaries(results, metric, notify)]
-    click.echo(render_all(tables, format), nl=False)
+    found = read_views(results, Selection(**chosen), notify)
+    views = [view for views in found.values() for view in views]
+    if show == "results":
+        ranks = format == "latex" or bool(chosen["control"]) if ranks is None else ranks
+        click.echo(tables.render_views(views, format, ranks, std), nl=False)
+        return
+    from imbalance_cli.report.descriptions import class_grids, datasets_grid
+
+    if show == "datasets":
+        grids = [datasets_grid(views[0].record) for views in found.values()]
+    elif not (grids := [grid for view in views for grid in class_grids(view.record)]):
+        raise click.UsageError("--show classes needs results of a dataset with `multiclass: true`")
+    click.echo(tables.render_grids(grids, format), nl=False)
 
 
 @click.command()
-@RESULTS
+@click.argument("results", type=_EXISTING)
 @click.argument("expected", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@METRIC
+@click.option("--metric", metavar="M", help="Default: the metric that was tuned for.")
 def verify(results: Path, expected: Path, metric: str | None) -> None:
     """Set an experiment's means beside published ones; status 1 if one is missing or too far.
 
@@ -49,70 +103,103 @@ def verify(results: Path, expected: Path, metric: str | None) -> None:
       imbx verify results/paper configs/published/paper.csv
     """
     from imbalance_cli.report import means, verification
-    from imbalance_cli.results.summary import read_summaries
+    from imbalance_cli.results.views import Selection, read_views
 
-    summary, *others = read_summaries(results, metric, notify)
+    found = read_views([results], Selection([metric] if metric else []), notify)
+    (folder, [view]), *others = found.items()
     if others:
-        raise click.UsageError(
-            f"{results} holds several experiments; name one, as in {summary.folder}"
-        )
-    checks = verification.verify(summary.table, means.read_means(expected, ["tolerance"]))
+        raise click.UsageError(f"{results} holds several experiments; name one, as in {folder}")
+    checks = verification.verify(view.tables[0], means.read_means(expected, ["tolerance"]))
     click.echo(verification.render_checks(checks), nl=False)
     if any(check.fails for check in checks):
         raise SystemExit(1)
 
 
 @click.command()
-@RESULTS
-@METRIC
+@_selecting
 @click.option("--dataset", metavar="D", help="Compare on this dataset alone, split by split.")
+@click.option(
+    "--test",
+    type=click.Choice(["wilcoxon", "bayes"]),
+    help="Default: Wilcoxon's test on several datasets, and the corrected t-test on one.",
+)
+@click.option(
+    "--rope",
+    type=float,
+    metavar="R",
+    help=f"For --test bayes: differences up to R count as none. Default: {DEFAULT_ROPE}.",
+)
 @_format("text", "latex", "json")
-def compare(results: Path, metric: str | None, dataset: str | None, format: str) -> None:
+def compare(
+    results: tuple[Path, ...],
+    dataset: str | None,
+    test: str | None,
+    rope: float | None,
+    format: str,
+    **chosen: Any,
+) -> None:
     """Rank the methods, and test which of them differ.
 
-    RESULTS may also be a CSV file with the columns dataset, method and mean (higher is better).
+    RESULTS may also be a CSV file with the columns dataset, method and mean.
 
     \b
     Examples:
       imbx compare results/paper
       imbx compare results/paper --dataset yeast6
+      imbx compare results/paper --control γkNN --test bayes
       imbx compare configs/published/paper.csv --format json
     """
-    from imbalance_cli.report import findings
-    from imbalance_cli.results.summary import read_summaries
+    from imbalance_cli.report.findings import render_comparisons
+    from imbalance_cli.results.views import Selection, read_views
     from imbalance_cli.stats import comparison
 
-    if results.is_dir():
-        summaries = read_summaries(results, metric, notify)
-        found = [comparison.compare(s.table.only(dataset), s.record) for s in summaries]
-    else:
-        from imbalance_cli.report.means import read_tables
+    if rope is not None and (test != "bayes" or not 0 <= rope < float("inf")):
+        raise click.UsageError("--rope takes a number from 0 up, and goes with --test bayes")
+    if test == "bayes" and rope is None:
+        rope = DEFAULT_ROPE
+    selection = Selection(**chosen)
+    if dataset is not None:
+        selection = replace(selection, datasets=[*selection.datasets, dataset])
+    if all(path.is_dir() for path in results):
+        found = [
+            comparison.compare(table, view.record, view.control, rope, view.group)
+            for views in read_views(results, selection, notify).values()
+            for view in views
+            for table in view.tables
+        ]
+    elif len(results) == 1:
+        from imbalance_cli.report.stated import select_stated
 
-        found = [comparison.compare(table.only(dataset)) for table in read_tables(results, metric)]
-    click.echo(findings.render_comparisons(found, format), nl=False)
+        stated = select_stated(results[0], selection)
+        found = [comparison.compare(table, None, control, rope) for table, control in stated]
+    else:
+        raise click.UsageError("only folders of results can be merged; give a CSV file alone")
+    click.echo(render_comparisons(found, format), nl=False)
 
 
 @click.command()
-@RESULTS
-@METRIC
+@_selecting
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Default: report/ in the experiment's folder.",
+    help="Default: report/ in the (first) experiment's folder.",
 )
-def report(results: Path, metric: str | None, out: Path | None) -> None:
+def report(results: tuple[Path, ...], out: Path | None, **chosen: Any) -> None:
     """Write one offline HTML page, with its figures and LaTeX tables beside it; print its path.
 
     \b
-    Example:
+    Examples:
       imbx report results/paper
+      imbx report results/paper --control γkNN --out paper/generated
     """
     from imbalance_cli.report.page import write_report
-    from imbalance_cli.results.summary import read_summaries
+    from imbalance_cli.results.views import Selection, read_views
 
-    for summary in read_summaries(results, metric, notify, with_scores=True):
-        folder = out / summary.folder.relative_to(results) if out else summary.folder / "report"
-        click.echo(write_report(summary, folder, notify))
+    for folder, views in read_views(results, Selection(**chosen), notify, with_scores=True).items():
+        if not all(view.record.has_scores for view in views):
+            notify(f"{folder} has no scores, so curves are left out; run its config again")
+        inside = Path() if results[1:] else folder.relative_to(results[0])
+        click.echo(write_report(views, out / inside if out else folder / "report"))
 
 
 COMMANDS = [table, verify, compare, report]

@@ -1,17 +1,26 @@
-"""A comparison in words, as text, LaTeX or JSON."""
+"""A comparison as tables, in text, LaTeX or JSON."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from math import isinf
 from typing import Any
 
-from imbalance_cli.report.latex import booktabs, escape
-from imbalance_cli.report.layout import in_print
-from imbalance_cli.report.text import aligned, counted, listed, one_line, paragraph
-from imbalance_cli.stats.comparison import ALPHA, Comparison
+from imbalance_cli.report.conclusions import conclusion, friedman_sentence, remarks, subject
+from imbalance_cli.report.grid import Entry, Grid, as_text, plain
+from imbalance_cli.report.latex_tables import as_latex
+from imbalance_cli.report.numbers import in_print, p_value, writer
+from imbalance_cli.report.text import one_line, paragraph
+from imbalance_cli.stats.comparison import Comparison
+from imbalance_cli.stats.pairs import ALPHA, Pair
 
-TESTS = {"wilcoxon": "Wilcoxon signed-rank test", "corrected-t": "Nadeau–Bengio corrected t-test"}
+MOST_PAIRS_LISTED = 21  # those of seven methods; more are shown as a matrix
+TESTS = {
+    "wilcoxon": "Wilcoxon signed-rank test",
+    "corrected-t": "Nadeau–Bengio corrected t-test",
+    "bayes": "Bayesian signed-rank test",
+    "bayes-correlated-t": "Bayesian correlated t-test",
+}
 
 
 def render_comparisons(comparisons: Sequence[Comparison], format: str) -> str:
@@ -22,124 +31,99 @@ def render_comparisons(comparisons: Sequence[Comparison], format: str) -> str:
     return "\n".join(map({"text": _text, "latex": _latex}[format], comparisons))
 
 
-def conclusion(found: Comparison) -> str:
-    """One sentence on what can be concluded."""
-    if not found.ranks:
-        return "Nothing can be concluded: no dataset was completed by every method."
-    best, *others = found.ranks
-    if not others:
-        return "Nothing can be concluded: a comparison needs two methods."
-    if not found.test:
-        return "Nothing can be concluded: one dataset gives no test without two or more splits."
-    where = _where(found)
-    if not found.any_difference:
-        return f"No method is shown to be better than another on {where}: {_why_not(found)}."
-
-    beaten = [other for other in others if found.beats(best, other)]
-    rest = [other for other in others if other not in beaten]
-    opening = f"On {where}, {best} ranks first"
-    if found.ranks[best] == found.ranks[others[0]]:
-        opening = f"On {where}, {best} shares the first rank"
-    level = f"at the {ALPHA:.0%} level"
-    if not beaten:
-        pair = next(pair for pair in found.pairs if pair.better)
-        loser = pair.b if pair.better == pair.a else pair.a
-        return (
-            f"{opening} but is not shown to be better than any other method {level}, "
-            f"though {pair.better} is better than {loser}."
-        )
-    doubt = f", but is not shown to be better than {listed(rest, 'or')}" if rest else ""
-    return f"{opening} and is significantly better than {listed(beaten)} {level}{doubt}."
+def ranks_grid(found: Comparison) -> Grid:
+    write = writer(found.metric, found.means.values())
+    rows = [[name, f"{rank:.2f}", write(found.means[name])] for name, rank in found.ranks.items()]
+    heading = ["method", "mean rank", f"mean {in_print(found.metric)}".strip()]
+    return Grid(heading, plain(rows), f"{subject(found)}.", _label(found, "ranks"))
 
 
-def _where(found: Comparison) -> str:
-    return found.datasets[0] if len(found.datasets) == 1 else f"{len(found.datasets)} datasets"
+def pairs_grid(found: Comparison) -> Grid:
+    if found.test and not found.control and len(found.pairs) > MOST_PAIRS_LISTED:
+        return _matrix(found)
+    write, body = writer(found.metric, found.means.values()), []
+    for pair in found.pairs:
+        sign = "" if write(pair.difference).startswith("-") else "+"
+        names = [pair.a, pair.b, sign + write(pair.difference), pair.tally(pair.a)]
+        body.append([*map(Entry, names), *_verdict(pair)])
+    bayesian = found.test and found.rope is not None
+    last = ["a better", "equivalent", "b better"] if bayesian else ["p", "Holm p"]
+    unit = "datasets" if len(found.datasets) > 1 else "splits"
+    caption = "Pairs, without a test."
+    if found.test:
+        caption = f"{_test(found)}, and wins/ties/losses of a over the {unit}; * {_sure(found)}."
+    return Grid(["a", "b", "a − b", "W/T/L", *last], body, caption, _label(found, "pairs"), names=2)
 
 
-def _why_not(found: Comparison) -> str:
-    if not any(pair.wins or pair.losses for pair in found.pairs):
-        return "their results are identical"
-    smallest_possible = len(found.pairs) * 2.0 ** (1 - len(found.datasets))
-    if found.test == "wilcoxon" and smallest_possible >= ALPHA:
-        return f"that is too few for any pair to differ at the {ALPHA:.0%} level"
-    if found.friedman_finds_nothing:
-        return f"Friedman's test finds no difference at the {ALPHA:.0%} level"
-    return f"no pair differs at the {ALPHA:.0%} level after Holm's correction"
+def _verdict(pair: Pair) -> list[Entry]:
+    if pair.chances:
+        sides = zip(pair.chances, (pair.a, "", pair.b), strict=True)
+        return [Entry(f"{chance:.3f}", marks="*" * (pair.better == side)) for chance, side in sides]
+    raw, holm = ("-" if p is None else f"{p:#.3g}" for p in (pair.p, pair.p_holm))
+    return [Entry(raw), Entry(holm, marks="*" * bool(pair.better))]
 
 
-def friedman_sentence(found: Comparison) -> str:
-    if not found.friedman:
-        return ""
-    statistic, p, df = found.friedman
-    if isinf(statistic):
-        return "Friedman (Iman–Davenport): F is infinite, as every dataset gives the same ranks."
-    return f"Friedman (Iman–Davenport): F{df} = {statistic:.2f}, p = {_p(p)}."
+def _matrix(found: Comparison) -> Grid:
+    """The methods in rank order, down by name and across by number."""
 
+    def entry(row: str, column: str) -> Entry:
+        if not (pair := found.pair(row, column)):
+            return Entry("")
+        wins = pair.better == row
+        shade = 0 if not pair.better else 1 if wins else -1
+        if chances := pair.chances:
+            shown = f"{chances.better if row == pair.a else chances.worse:.2f}"
+        else:
+            shown = p_value(pair.p_holm).replace("0.", ".", 1)
+        return Entry(shown, marks="*" * wins, shade=shade * 0.6)
 
-def pairs_legend(found: Comparison) -> str:
-    if not found.test:
-        return "Pairs, without a test"
-    unit = "datasets" if found.test == "wilcoxon" else "splits"
-    return f"{TESTS[found.test]}, and wins/ties/losses of a over the {unit}; * Holm p < {ALPHA}"
-
-
-def rank_rows(found: Comparison) -> list[list[str]]:
-    rows = [
-        [name, f"{rank:.2f}", f"{found.means[name]:z.3f}"] for name, rank in found.ranks.items()
+    body = [
+        [Entry(f"{number}. {row}"), *(entry(row, column) for column in found.ranks)]
+        for number, row in enumerate(found.ranks, 1)
     ]
-    return [["method", "mean rank", f"mean {in_print(found.metric)}".strip()], *rows]
+    cells = "Holm p of each pair" if found.rope is None else "the chance that the row is the better"
+    caption = f"{_test(found)}: {cells}; * the row is better than the column ({_sure(found)})."
+    numbers = map(str, range(1, len(body) + 1))
+    return Grid(["method", *numbers], body, caption, _label(found, "pairs"))
 
 
-def pair_rows(found: Comparison) -> list[list[str]]:
-    rows = [
-        [
-            pair.a,
-            pair.b,
-            f"{pair.difference:+z.3f}",
-            f"{pair.wins}/{pair.ties}/{pair.losses}",
-            _p(pair.p),
-            _p(pair.p_holm) + ("*" if pair.better else ""),
-        ]
-        for pair in found.pairs
-    ]
-    return [["a", "b", "a − b", "W/T/L", "p", "Holm p"], *rows]
+def _test(found: Comparison) -> str:
+    rope = "" if found.rope is None else f" with a rope of {found.rope:g}"
+    return TESTS[found.test or ""] + rope + (f" against {found.control}" if found.control else "")
 
 
-def _p(p: float | None) -> str:
-    return "-" if p is None else f"{p:#.3g}"
+def _sure(found: Comparison) -> str:
+    return f"Holm p < {ALPHA}" if found.rope is None else f"a chance above {1 - ALPHA}"
 
 
-def _title(found: Comparison) -> str:
-    methods = counted(len(found.ranks), "method")
-    metric = f", by {in_print(found.metric)}" if found.metric else ""
-    return f"{methods} of “{found.experiment}” on {_where(found)}{metric}"
+def _label(found: Comparison, table: str) -> str:
+    return "-".join(filter(None, [found.experiment, found.group, found.metric, table]))
 
 
 def _text(found: Comparison) -> str:
-    parts = [one_line(_title(found)) + "\n", *map(paragraph, found.left_out)]
+    parts = [one_line(subject(found)) + "\n", *map(paragraph, remarks(found))]
     if found.ranks:
-        parts.append(aligned(rank_rows(found)))
-    if found.friedman:
-        parts.append(paragraph(friedman_sentence(found)))
+        parts.append(as_text(ranks_grid(found)))
+    if sentence := friedman_sentence(found):
+        parts.append(paragraph(sentence))
     if found.pairs:
-        parts += [paragraph(pairs_legend(found)), aligned(pair_rows(found))]
+        pairs = pairs_grid(found)
+        parts += [paragraph(pairs.caption), as_text(pairs)]
     return "\n".join([*parts, paragraph(conclusion(found))])
 
 
 def _latex(found: Comparison) -> str:
-    def as_float(rows: list[list[str]], legend: str, label: str, names: int) -> str:
-        head, *body = ([escape(cell) for cell in row] for row in rows)
-        return booktabs([[head], body], legend, f"{found.experiment}-{label}", names)
-
-    sentences = [f"{_title(found)}.", *found.left_out, friedman_sentence(found), conclusion(found)]
-    ranks = as_float(rank_rows(found), " ".join(filter(None, sentences)), "ranks", 1)
-    if not found.pairs:
-        return ranks
-    return ranks + "\n" + as_float(pair_rows(found), f"{pairs_legend(found)}.", "pairs", 2)
+    notes = [*remarks(found), friedman_sentence(found), conclusion(found)]
+    ranks = as_latex(replace(ranks_grid(found), notes=list(filter(None, notes))))
+    return ranks + "\n" + as_latex(pairs_grid(found)) if found.pairs else ranks
 
 
 def _as_object(found: Comparison) -> dict[str, Any]:
-    friedman = found.friedman._asdict() if found.friedman else None
-    if friedman and isinf(friedman["statistic"]):
-        friedman["statistic"] = None
-    return {**asdict(found), "friedman": friedman, "alpha": ALPHA, "conclusion": conclusion(found)}
+    content: dict[str, Any] = asdict(found) | {"alpha": ALPHA, "conclusion": conclusion(found)}
+    if friedman := found.friedman:
+        statistic = None if isinf(friedman.statistic) else friedman.statistic
+        content["friedman"] = friedman._asdict() | {"statistic": statistic}
+    for pair in content["pairs"]:
+        if chances := pair.pop("chances"):
+            pair |= dict(zip(("p_a_better", "p_rope", "p_b_better"), chances, strict=True))
+    return content

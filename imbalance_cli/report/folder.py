@@ -15,5 +15,5 @@ def remove_report(folder: Path) -> None:
     linked = re.findall(r'<a href="([\w.-]+\.(?:pdf|svg|tex))"', text)
     for name in [*linked, "comparison.tex", PAGE]:
         (folder / name).unlink(missing_ok=True)
-    if not any(folder.iterdir()):
+    if folder.name == "report" and not any(folder.iterdir()):  # a folder of the user's own stays
         folder.rmdir()

@@ -11,7 +11,7 @@ from imbalance_cli.data.names import find_column, key, listing, matches, tidy
 from imbalance_cli.data.numbers import LARGEST, parse_number
 from imbalance_cli.data.table import Request
 from imbalance_cli.errors import InputError
-from imbalance_cli.results.summary import MEAN, Cell, Table
+from imbalance_cli.results.summary import MEAN, Cell, MeanTable
 from imbalance_cli.spreadsheet import from_text
 
 REQUIRED = ("dataset", "method", "mean")
@@ -88,7 +88,7 @@ def _check_names(rows: list[Stated]) -> None:
         seen.add(cell)
 
 
-def read_tables(path: Path, metric: str | None) -> list[Table]:
+def read_tables(path: Path, metric: str | None) -> list[MeanTable]:
     """A table for each experiment and metric in the file, or for `metric` alone."""
     groups: dict[tuple[str, str], list[Stated]] = {}
     for row in read_means(path):
@@ -100,10 +100,10 @@ def read_tables(path: Path, metric: str | None) -> list[Table]:
     return [_table(*names, rows) for names, rows in groups.items()]
 
 
-def _table(experiment: str, metric: str, rows: list[Stated]) -> Table:
+def _table(experiment: str, metric: str, rows: list[Stated]) -> MeanTable:
     methods = list(dict.fromkeys(row.method for row in rows))
     cells = {row.dataset: [Cell(status="unfinished")] * len(methods) for row in rows}
     for row in rows:
         if not isnan(row.mean):
             cells[row.dataset][methods.index(row.method)] = Cell(row.mean)
-    return Table(experiment, metric, methods, cells)
+    return MeanTable(experiment, metric, methods, cells)

@@ -13,13 +13,17 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from imbalance_cli.files import replacing
+from imbalance_cli.report import maths
 from imbalance_cli.report.text import one_line
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#777777"
-COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK)
+_FURTHER = ("#882255", "#999933", "#332288", "#44AA99", "#8C510A", "#999999", "#AA22CC", "#66CC33")
+# The lengths of these three have no common factor, so a look comes back only after 420 lines.
+COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK, *_FURTHER)
 DASHES = ("-", "--", ":", "-.")
+MARKERS = "os^Dv*P"
 NEGATIVE, POSITIVE = BLUE, VERMILION
 
 SETTINGS = {
@@ -33,6 +37,7 @@ SETTINGS = {
     "figure.labelsize": 9,
     "image.cmap": "cividis",
     "legend.frameon": False,
+    "legend.handlelength": 2.8,  # long enough to show a line's dashes
     "lines.linewidth": 1.4,
     "lines.markersize": 4,
     "savefig.dpi": 150,
@@ -52,16 +57,17 @@ def house_style() -> Iterator[None]:
 
 
 def label(name: str, limit: int = 40) -> str:
-    """A user's name for a figure: never a formula, and cut in the middle if it is long."""
-    if len(name) > limit:
+    """A user's name for a figure: cut in the middle if it is long, unless it has mathematics."""
+    if len(name) > limit and maths.convert(name, lambda text: "") == "":
         name = f"{name[: limit // 2]}…{name[-(limit // 2 - 1) :]}"
-    name = one_line(name).replace("$", r"\$")
+    name = maths.convert(one_line(name), lambda text: text.replace("$", r"\$"))
     return f" {name}" if name.startswith("_") else name  # a legend hides "_name"
 
 
-def line_style(position: int) -> dict[str, Any]:
+def line_style(position: int, marked: bool = False) -> dict[str, Any]:
     """Colour and dashes both change, so that curves stay apart in grey and when they coincide."""
-    return {"color": COLOURS[position % len(COLOURS)], "linestyle": DASHES[position % len(DASHES)]}
+    style = {"color": COLOURS[position % len(COLOURS)], "linestyle": DASHES[position % len(DASHES)]}
+    return style | {"marker": MARKERS[position % len(MARKERS)]} if marked else style
 
 
 def panels(count: int, columns: int = 4, size: float = 2.2) -> tuple[Figure, list[Axes]]:
@@ -75,7 +81,7 @@ def panels(count: int, columns: int = 4, size: float = 2.2) -> tuple[Figure, lis
 
 def add_legend(figure: Figure, handles: Sequence[Any], columns: int = 0) -> None:
     longest = max(len(str(handle.get_label())) for handle in handles)
-    fitting = columns or int(figure.get_figwidth() / (0.65 + 0.075 * longest))
+    fitting = columns or int(figure.get_figwidth() / (0.75 + 0.075 * longest))
     figure.legend(
         handles=handles, loc="outside lower center", ncols=max(1, min(fitting, len(handles)))
     )

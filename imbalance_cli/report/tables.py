@@ -1,36 +1,79 @@
 """Tables as text, Markdown, LaTeX, CSV or JSON. Light, since it ends every run."""
 
 import json
-import re
 import sys
 from collections.abc import Sequence
 from math import isnan
 from typing import Any
 
-from imbalance_cli.report.latex import latex_table
-from imbalance_cli.report.layout import Entry, caption, footnote, lines
-from imbalance_cli.report.text import aligned, as_csv, one_line, padded
-from imbalance_cli.results.summary import Table
+from imbalance_cli.report.grid import Grid, as_markdown, as_text, escape_markdown
+from imbalance_cli.report.latex_tables import as_latex
+from imbalance_cli.report.layout import means_grid, title
+from imbalance_cli.report.text import as_csv, one_line
+from imbalance_cli.results.summary import MeanTable
+from imbalance_cli.results.views import View
 
 CSV_COLUMNS = ("experiment", "dataset", "method", "metric", "mean", "std", "n")
 
 
-def render(table: Table, format: str) -> str:
+def render(table: MeanTable, format: str) -> str:
     """The table, ending in a line break. Text suits standard output: styled on a terminal only."""
-    return render_all([table], format)
+    return _render_means(means_grid([table]), title([table]), format)
 
 
-def render_all(tables: Sequence[Table], format: str) -> str:
+def render_views(views: Sequence[View], format: str, ranks: bool, with_std: bool) -> str:
+    if format in ("csv", "json"):
+        rows = [row for view in views for table in view.tables for row in _long_form(table)]
+        if format == "json":
+            return _as_json(rows)
+        return as_csv([CSV_COLUMNS, *([row[column] for column in CSV_COLUMNS] for row in rows)])
+    return "\n".join(
+        _render_means(view_grid(v, ranks, with_std), title(v.tables, v.group, with_std), format)
+        for v in views
+    )
+
+
+def view_grid(view: View, ranks: bool, with_std: bool = True) -> Grid:
+    standings = []
+    if ranks:
+        from imbalance_cli.stats.standing import standing
+
+        standings = [standing(table, view.record, view.control) for table in view.tables]
+    return means_grid(view.tables, standings, view.group, with_std)
+
+
+def render_grids(grids: Sequence[Grid], format: str) -> str:
+    """Tables of other things than means, which share their columns."""
+    rows = [[entry.value for entry in line] for grid in grids for line in grid.body]
     if format == "csv":
-        rows = [[row[column] for column in CSV_COLUMNS] for row in _long_form(tables)]
-        return as_csv([CSV_COLUMNS, *rows])
+        return as_csv([grids[0].flat_heading, *rows])
     if format == "json":
-        return json.dumps(_long_form(tables), indent=1, ensure_ascii=False) + "\n"
-    renderer = {"text": _text, "markdown": _markdown, "latex": latex_table}[format]
-    return "\n".join(map(renderer, tables))
+        return _as_json([dict(zip(grids[0].flat_heading, row, strict=True)) for row in rows])
+    if format == "latex":
+        return "\n".join(map(as_latex, grids))
+    if format == "markdown":
+        return "\n".join(f"{escape_markdown(g.caption)}\n\n{as_markdown(g)}" for g in grids)
+    return "\n".join(f"{one_line(grid.caption)}\n\n{as_text(grid)}" for grid in grids)
 
 
-def _long_form(tables: Sequence[Table]) -> list[dict[str, Any]]:
+def _render_means(grid: Grid, caption: str, format: str) -> str:
+    if format == "latex":
+        return as_latex(grid)
+    if format == "markdown":
+        return f"Results of {escape_markdown(caption)}; best in bold.\n\n{as_markdown(grid)}"
+    opening = f"{one_line(caption)}; * best"
+    if sys.stdout.isatty():
+        from imbalance_cli.report.terminal import terminal_table
+
+        return terminal_table(grid, opening)
+    return f"{opening}\n\n{as_text(grid)}"
+
+
+def _as_json(rows: list[dict[str, Any]]) -> str:
+    return json.dumps(rows, indent=1, ensure_ascii=False) + "\n"
+
+
+def _long_form(table: MeanTable) -> list[dict[str, Any]]:
     return [
         {
             "experiment": table.experiment,
@@ -42,42 +85,6 @@ def _long_form(tables: Sequence[Table]) -> list[dict[str, Any]]:
             "n": cell.n,
             "status": cell.status,
         }
-        for table in tables
         for dataset, row in table.rows.items()
         for method, cell in zip(table.methods, row, strict=True)
     ]
-
-
-def _text(table: Table) -> str:
-    if sys.stdout.isatty():
-        from imbalance_cli.report.terminal import terminal_table
-
-        return terminal_table(table)
-
-    def show(entry: Entry) -> str:
-        return f"{entry.value} {entry.spread}".strip() + ("*" if entry.place == 1 else "")
-
-    rows = [[line.name, *map(show, line.entries)] for line in lines(table)]
-    body = aligned([["dataset", *table.methods], *rows])
-    return f"{one_line(caption(table))}; * best\n\n{body}{_last_paragraph(table)}"
-
-
-def _markdown(table: Table) -> str:
-    def show(entry: Entry) -> str:
-        value = f"**{entry.value}**" if entry.place == 1 else entry.value
-        return f"{value} {entry.spread}".strip()
-
-    rows = [[_escape(line.name), *map(show, line.entries)] for line in lines(table)]
-    head, *rows = padded([["dataset", *map(_escape, table.methods)], *rows])
-    rule = ["-" * max(3, len(cell)) for cell in head]
-    body = "".join(f"| {' | '.join(row)} |\n" for row in [head, rule, *rows])
-    return f"Results of {_escape(caption(table))}; best in bold.\n\n{body}{_last_paragraph(table)}"
-
-
-def _escape(text: str) -> str:
-    text = one_line(text).replace("&", "&amp;").replace("<", "&lt;")
-    return re.sub(r"[\\`*_\[\]|$~]", r"\\\g<0>", text)
-
-
-def _last_paragraph(table: Table) -> str:
-    return f"\n{note}\n" if (note := footnote(table)) else ""

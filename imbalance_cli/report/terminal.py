@@ -1,45 +1,44 @@
 """A table that fits the terminal, however many methods it has."""
 
+import rich.table
 from rich import box
 from rich.console import Console
-from rich.table import Table as Grid
 from rich.text import Text
 
-from imbalance_cli.report.layout import Entry, Line, caption, footnote, lines
+from imbalance_cli.report.grid import Entry, Grid
 from imbalance_cli.report.text import one_line, width
-from imbalance_cli.results.summary import Table
 
 GAP = 2  # between columns
 STYLES = {0: "", 1: "bold", 2: "underline"}
 
 
-def terminal_table(table: Table) -> str:
+def terminal_table(grid: Grid, title: str) -> str:
     """Where it is too wide, each std goes under its mean; then the methods go in blocks."""
     console = Console(highlight=False)
-    shown = lines(table)
-    longest = max(width(name) for name in ["dataset", *table.rows])
+    corner, *headings = grid.flat_heading
+    longest = max(map(width, [corner, *(line[0].value for line in grid.body + grid.summary)]))
     name_width = min(longest, console.width // 3)
     room = console.width - name_width
 
-    stacked = len(_blocks(_widths(table, shown, False, room), room)) > 1
-    widths = _widths(table, shown, stacked, room)
+    stacked = len(_blocks(_widths(grid, False, room), room)) > 1
+    widths = _widths(grid, stacked, room)
     with console.capture() as captured:
-        console.print(Text(f"{one_line(caption(table))}; * best"))
+        console.print(Text(title))
         for block in _blocks(widths, room):
-            grid = Grid(box=box.SIMPLE, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
-            grid.add_column("dataset", width=name_width, overflow="fold")
+            shown = rich.table.Table(
+                box=box.SIMPLE, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False
+            )
+            shown.add_column(corner, width=name_width, overflow="fold")
             for i in block:
-                grid.add_column(
-                    _heading(table.methods[i], stacked), width=widths[i], overflow="fold"
-                )
-            for line in shown:
-                if line.is_mean:
-                    grid.add_section()
-                cells = [_cell(line.entries[i], stacked) for i in block]
-                grid.add_row(Text(one_line(line.name)), *cells)
-            console.print("", grid)
-        if note := footnote(table):
-            console.print(f"\n{note}")
+                shown.add_column(_heading(headings[i], stacked), width=widths[i], overflow="fold")
+            for lines in (grid.body, grid.summary):
+                for name, *entries in lines:
+                    cells = [_cell(entries[i], stacked) for i in block]
+                    shown.add_row(Text(one_line(name.value)), *cells)
+                shown.add_section()
+            console.print("", shown)
+        if grid.notes:
+            console.print(Text("\n".join(["", *map(one_line, grid.notes)])))
     return captured.get()
 
 
@@ -48,15 +47,18 @@ def _heading(method: str, stacked: bool) -> Text:
 
 
 def _cell(entry: Entry, stacked: bool) -> Text:
-    mark = "*" if entry.place == 1 else " "
+    marks = "*" * (entry.place == 1) + entry.marks or " "
     between = "\n" if stacked and entry.spread else ""
-    return Text.assemble((entry.value, STYLES[entry.place]), mark, between, (entry.spread, "dim"))
+    return Text.assemble((entry.value, STYLES[entry.place]), marks, between, (entry.spread, "dim"))
 
 
-def _widths(table: Table, shown: list[Line], stacked: bool, room: int) -> list[int]:
+def _widths(grid: Grid, stacked: bool, room: int) -> list[int]:
     columns = [
-        [_heading(method, stacked), *(_cell(line.entries[i], stacked) for line in shown)]
-        for i, method in enumerate(table.methods)
+        [
+            _heading(heading, stacked),
+            *(_cell(line[i], stacked) for line in grid.body + grid.summary),
+        ]
+        for i, heading in enumerate(grid.flat_heading[1:], 1)
     ]
     needed = [max(part.cell_len for text in column for part in text.split()) for column in columns]
     return [min(need, room - GAP) for need in needed]

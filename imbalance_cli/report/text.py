@@ -6,7 +6,6 @@ import re
 import shutil
 import sys
 import textwrap
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -37,8 +36,11 @@ def paragraph(text: str) -> str:
 
 def width(text: str) -> int:
     """How many columns `text` takes on a screen."""
-    spacing = [char for char in text if not unicodedata.combining(char)]
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def padded(rows: Iterable[Sequence[str]]) -> list[list[str]]:

@@ -9,7 +9,7 @@ from imbalance_cli.errors import InputError
 from imbalance_cli.metrics import find_metric
 from imbalance_cli.report.means import Stated
 from imbalance_cli.report.text import aligned, counted, paragraph
-from imbalance_cli.results.summary import DIGITS, MEAN, Cell, Table
+from imbalance_cli.results.summary import DIGITS, MEAN, Cell, MeanTable
 
 
 class Check(NamedTuple):
@@ -33,7 +33,7 @@ class Check(NamedTuple):
         return self.verdict.isupper()
 
 
-def verify(table: Table, published: Sequence[Stated]) -> list[Check]:
+def verify(table: MeanTable, published: Sequence[Stated]) -> list[Check]:
     for stated in published:
         if isnan(stated.mean) or stated.tolerance < 0:
             raise InputError(f"{stated.place}: give a mean, and a tolerance that is not negative")

@@ -1,13 +1,14 @@
 """One record from several: a partial run with the rest of its record, or merged experiments."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from msgspec import structs
 
 from imbalance_cli.errors import InputError
-from imbalance_cli.metrics import Metric
+from imbalance_cli.metrics import F1, Metric
 from imbalance_cli.results.manifest import DatasetInfo, Manifest, MethodInfo, as_plain
 from imbalance_cli.results.record import DIGITS, FoldResult, Record
 
@@ -82,3 +83,76 @@ def _record(
 ) -> Record:
     whole = structs.replace(manifest, datasets=[*datasets.values()], methods=[*methods.values()])
     return Record(whole, [f for d in datasets for m in methods for f in cells.get((d, m), [])])
+
+
+def merged(records: Sequence[Record], notify: Callable[[str], None]) -> Record:
+    """All the records' methods, on the datasets whose splits agree wherever they were run."""
+    first, name = records[0], " + ".join(record.name for record in records)
+    holders = defaultdict(list)
+    for record in records:
+        for dataset in record.datasets:
+            holders[dataset].append(record)
+    shared = [dataset for dataset, found in holders.items() if len(found) > 1]
+    clashing = [d for d in shared if not all(_agree(d, holders[d][0], r) for r in holders[d])]
+    if clashing:
+        why = f"the splits of {', '.join(clashing[:5])}{', …' * (len(clashing) > 5)} differ"
+        if clashing == shared:
+            raise InputError(f"cannot merge {name}: {why}; run them with the same data and `cv`")
+        notify(f"Left out of {name}, as {why}.")
+    if len({str((r.protocol.metrics[0], r.protocol.preprocess)) for r in records}) > 1:
+        notify(f"The parts of {name} differ in `preprocess`, or in the metric tuned for.")
+
+    datasets = {d: found[0].datasets[d] for d, found in holders.items() if d not in clashing}
+    methods: dict[str, MethodInfo] = {}
+    cells: dict[tuple[str, str], list[FoldResult]] = {}
+    for record in records:
+        for method in record.manifest.methods:
+            own = {
+                d: record.cells[d, method.name]
+                for d in datasets
+                if (d, method.name) in record.cells
+            }
+            heading = method.name
+            while heading in methods and not _continues(methods[heading], cells, method, own):
+                heading += f" ({record.name})"
+            if heading != method.name:
+                notify(f"{method.name} differs in {record.name}, so it is shown as {heading}.")
+            methods.setdefault(heading, structs.replace(method, name=heading))
+            for dataset, folds in own.items():
+                cells.setdefault((dataset, heading), [replace(f, method=heading) for f in folds])
+
+    named = dict.fromkeys(metric for record in records for metric in record.protocol.metrics)
+    common = [m for m in named if all(record.gives(record.metric(m)) for record in records)]
+    manifest = structs.replace(
+        first.manifest,
+        config=as_plain(first.protocol) | {"name": name, "metrics": common or [F1.name]},
+    )
+    whole = _record(manifest, datasets, methods, cells)
+    return replace(whole, merged_from=tuple(records))
+
+
+def _agree(dataset: str, first: Record, second: Record) -> bool:
+    """The features may differ, as when one config drops a column. The test rows may not."""
+    a, b = first.datasets[dataset], second.datasets[dataset]
+    if a.splits_sha256 and b.splits_sha256:
+        return (a.splits_sha256, a.costs, a.budget) == (b.splits_sha256, b.costs, b.budget)
+    inner = first.protocol.cv.inner_folds
+    same_cv = first.protocol.cv == structs.replace(second.protocol.cv, inner_folds=inner)
+    return same_cv and _same_rows(a, b)
+
+
+def _continues(
+    column: MethodInfo,
+    cells: dict[tuple[str, str], list[FoldResult]],
+    method: MethodInfo,
+    folds_by_dataset: dict[str, list[FoldResult]],
+) -> bool:
+    """Whether `method` is the one in `column`, with the same results wherever both were run."""
+
+    def outcomes(folds: list[FoldResult]) -> list[object]:
+        return [(fold.counts, fold.confusion) for fold in folds]
+
+    return _same_method(column, method) and all(
+        outcomes(folds) == outcomes(cells.get((dataset, column.name), folds))
+        for dataset, folds in folds_by_dataset.items()
+    )

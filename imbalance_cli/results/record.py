@@ -11,10 +11,8 @@ import numpy as np
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.metrics import CountMetric, Counts, Decisions, Metric, find_metric
 from imbalance_cli.metrics.counts import confusion
-from imbalance_cli.results.manifest import FORMAT, DatasetInfo, Manifest, MethodInfo, Protocol
+from imbalance_cli.results.manifest import DatasetInfo, Manifest, MethodInfo, Protocol
 from imbalance_cli.rows import Rows
-
-__all__ = ["FORMAT", "DatasetInfo", "Manifest", "MethodInfo"]
 
 DIGITS = 12  # numbers that agree this far are tied: 0.3 − 0.2 is not 0.2 − 0.1 in binary
 TIMES = ("fit-time", "predict-time")
@@ -80,7 +78,7 @@ class FoldResult:
         rated = [metric for metric in metrics if metric.reads != "clock"]
         return cls(
             *key,
-            counts=None if several else Counts(*map(int, Counts.of(y, decided))),
+            counts=None if several else Counts(*map(int, Counts.of(rows.is_positive, decided))),
             metrics={m.name: round(float(m.of(rows, decisions)), DIGITS) for m in rated},
             params=params,
             notes="; ".join(notes),
@@ -116,7 +114,7 @@ class FoldResult:
 class Record:
     manifest: Manifest
     folds: list[FoldResult]
-    merged_from: tuple[Manifest, ...] = ()
+    merged_from: tuple["Record", ...] = ()
 
     @cached_property
     def protocol(self) -> Protocol:
@@ -147,6 +145,10 @@ class Record:
         """A line for each failed cell, with its first error."""
         errors = {(f.method, f.dataset): f.notes for f in reversed(self.folds) if not f.done}
         return [f"{method} on {data}: {note}" for (method, data), note in reversed(errors.items())]
+
+    @property
+    def has_scores(self) -> bool:
+        return all(fold.scores for fold in self.folds if fold.done)
 
     def metric(self, typed: str) -> Metric:
         """The metric of this name, with the direction that it had in the run."""

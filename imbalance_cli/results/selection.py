@@ -70,8 +70,17 @@ def one_method(typed: str, names: Iterable[str], aliases: Aliases | None = None)
     return found[0]
 
 
-def part_of(method: MethodInfo, part: str) -> str:
-    """Its "classifier" or its "strategy"."""
-    if part == "strategy":
-        return method.strategy or NO_STRATEGY
-    return method.classifier or method.name
+def parts_of(methods: Iterable[MethodInfo]) -> dict[str, dict[str, str]]:
+    """Under "classifier" and "strategy", that part of each method, with its swept value."""
+    methods = list(methods)
+    classifiers = {m.name: m.classifier or m.name for m in methods}
+    strategies = {m.name: m.strategy or NO_STRATEGY for m in methods}
+    for method in methods:
+        if sweep := method.sweep:
+            # The classifier's own parameter is swept under each of its strategies.
+            kin = [m for m in methods if m.classifier == method.classifier]
+            everywhere = all(m.sweep and m.sweep.parameter == sweep.parameter for m in kin)
+            crossed = len({m.strategy for m in kin}) > 1
+            owner = classifiers if everywhere and crossed else strategies
+            owner[method.name] += f" ({sweep.parameter}={sweep.value})"
+    return {"classifier": classifiers, "strategy": strategies}

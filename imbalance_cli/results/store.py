@@ -12,11 +12,9 @@ from imbalance_cli.errors import InputError
 from imbalance_cli.files import replacing
 from imbalance_cli.results import folds_file, format1, scores_file
 from imbalance_cli.results.checks import contradictions
-from imbalance_cli.results.folds_file import damaged, fold_columns, read_text
+from imbalance_cli.results.folds_file import damaged, read_text
 from imbalance_cli.results.manifest import FORMAT, Manifest, as_plain
 from imbalance_cli.results.record import Record
-
-__all__ = ["fold_columns"]
 
 MANIFEST, FOLDS, TABLE = "experiment.json", "folds.csv", "table.md"
 SCORES, TIMES_FILE = "scores.npz", "times.csv"

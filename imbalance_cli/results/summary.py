@@ -1,18 +1,17 @@
-"""From an experiment's folds to its table: datasets down, methods across."""
+"""From an experiment's folds to its table of means: datasets down, methods across."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from math import fsum, nan, sqrt
-from pathlib import Path
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from math import fsum, isfinite, nan, sqrt
+from typing import Literal
 
-from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.metrics import Metric
-from imbalance_cli.results.record import FoldResult, Record
-from imbalance_cli.results.store import read_records
+from imbalance_cli.results.record import DIGITS, FoldResult, Record
+
+__all__ = ["DIGITS"]
 
 MEAN = "MEAN"
-DIGITS = 12  # numbers that agree this far are tied: 0.3 − 0.2 is not 0.2 − 0.1 in binary
+_CAPPED = "solver stopped at its iteration cap"  # a fold's note; in tuning it has a prefix
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,7 @@ class Cell:
     std: float = nan
     n: int = 0  # the splits that finished; in the MEAN row, the datasets
     status: Literal["done", "failed", "unfinished"] = "done"
+    capped: bool = False  # a fit stopped before it had converged
 
     @property
     def done(self) -> bool:
@@ -30,11 +30,15 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class MeanTable:
     experiment: str
     metric: str
     methods: list[str]
     rows: dict[str, list[Cell]]  # by dataset, with a cell for each method
+    lower_is_better: bool = False
+    sources: dict[str, str] = field(default_factory=dict)  # dataset → the table of its rows
+    # Tasks of `positive: each` whose positives are most of the rows. Any method does well on them.
+    majority_tasks: tuple[str, ...] = ()
 
     @property
     def complete(self) -> dict[str, list[Cell]]:
@@ -42,77 +46,57 @@ class Table:
         return {name: row for name, row in self.rows.items() if all(cell.done for cell in row)}
 
     @property
+    def averaged(self) -> dict[str, list[Cell]]:
+        """The rows that count in MEAN and in the tests."""
+        return {name: row for name, row in self.complete.items() if name not in self.majority_tasks}
+
+    @property
     def mean_row(self) -> list[Cell]:
-        """The mean of the means, and of the stds, over the complete rows. Empty without any."""
+        """The mean of the means, and of the stds. Empty if no row counts."""
         return [
             Cell(_mean([c.mean for c in column]), _mean([c.std for c in column]), len(column))
-            for column in zip(*self.complete.values(), strict=True)
+            for column in zip(*self.averaged.values(), strict=True)
         ]
 
-    def only(self, dataset: str | None) -> "Table":
-        """The row of `dataset`, if one is given."""
-        if dataset is None:
-            return self
-        if dataset not in self.rows:
-            remedy = suggest(dataset, self.rows)
-            raise InputError(f"{self.experiment} has no dataset {dataset!r}; {remedy}")
-        return replace(self, rows={dataset: self.rows[dataset]})
+    def part(self, methods: Iterable[str], datasets: Iterable[str]) -> "MeanTable":
+        methods = list(methods)
+        columns = [self.methods.index(method) for method in methods]
+        rows = {dataset: [self.rows[dataset][i] for i in columns] for dataset in datasets}
+        majority = [name for name in self.majority_tasks if name in rows and len(rows) > 1]
+        return replace(self, methods=methods, rows=rows, majority_tasks=tuple(majority))
 
 
-def summarise(record: Record, metric: Metric) -> Table:
-    methods = [method.name for method in record.manifest.methods]
+def summarise(record: Record, metric: Metric) -> MeanTable:
+    datasets = record.datasets
     rows = {
-        dataset.name: [
-            _cell(record.cells.get((dataset.name, method), []), dataset.splits, metric)
-            for method in methods
-        ]
-        for dataset in record.manifest.datasets
+        name: [_cell(record.cells.get((name, m), []), info.splits, metric) for m in record.methods]
+        for name, info in datasets.items()
     }
-    return Table(record.name, metric.name, methods, rows)
-
-
-def ratings(folds: Sequence[FoldResult], metric: Metric) -> list[float]:
-    """The metric on each split that finished."""
-    return [fold.rating(metric) for fold in folds if fold.done]
+    tasks = [info for info in datasets.values() if info.source and not info.classes]
+    rare = {task.source for task in tasks if task.positives <= task.rows / 2}
+    majority = [t.name for t in tasks if t.positives > t.rows / 2 and t.source in rare]
+    return MeanTable(
+        record.name,
+        metric.name,
+        list(record.methods),
+        rows,
+        metric.lower_is_better,
+        {name: info.table for name, info in datasets.items()},
+        tuple(majority),
+    )
 
 
 def _cell(folds: Sequence[FoldResult], splits: int, metric: Metric) -> Cell:
-    values = ratings(folds, metric)
+    values = [fold.rating(metric) for fold in folds if fold.done]
     n = len(values)
-    if n < len(folds):
+    if n < len(folds) or not all(map(isfinite, values)):  # a user's metric may give NaN
         return Cell(n=n, status="failed")
     if n < splits:
         return Cell(n=n, status="unfinished")
     mean = _mean(values)
     std = sqrt(fsum((value - mean) ** 2 for value in values) / (n - 1)) if n > 1 else nan
-    return Cell(mean, std, n)
+    return Cell(mean, std, n, capped=any(_CAPPED in fold.notes.split("; ") for fold in folds))
 
 
 def _mean(values: Sequence[float]) -> float:
     return fsum(values) / len(values)
-
-
-class Summary(NamedTuple):
-    folder: Path
-    record: Record
-    metric: Metric
-    table: Table
-
-
-def read_summaries(
-    path: Path, metric: str | None, notify: Callable[[str], None], with_scores: bool = False
-) -> list[Summary]:
-    """The experiments at `path` that can give `metric`, which is by default each one's first."""
-    summaries, skipped = [], []
-    for folder, record in read_records(path, with_scores).items():
-        wanted = record.metric(metric or record.protocol.metrics[0])
-        if record.gives(wanted):
-            summaries.append(Summary(folder, record, wanted, summarise(record, wanted)))
-        else:
-            skipped.append(folder)
-    remedy = f"has no {wanted.name}; add it to the config's metrics and run again"
-    if not summaries:
-        raise InputError(f"{path} {remedy}")
-    for folder in skipped:
-        notify(f"Skipped {folder}: it {remedy}")
-    return summaries

@@ -1,21 +1,25 @@
 """The significance tests. Higher values are better, and every p is two-sided."""
 
-from math import inf, sqrt
+from collections import Counter
+from itertools import permutations
+from math import factorial, inf, prod, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
 from imbalance_cli.arrays import Floats
-from imbalance_cli.results.summary import DIGITS
+from imbalance_cli.results.record import DIGITS
 
 ENUMERATED = 13  # up to this many differences, scipy tries every choice of signs
+ARRANGEMENTS = 5040  # up to this many ways to rank the methods, Friedman's F is a poor guide
 
 
 class Friedman(NamedTuple):
     statistic: float  # Iman and Davenport's F; infinite if every dataset ranks the methods alike
     p: float
     df: tuple[int, int]
+    exact: bool = False  # p was counted over every arrangement of the ranks
 
 
 def ranks(values: Floats) -> Floats:
@@ -31,10 +35,23 @@ def friedman(values: Floats) -> Friedman:
     placed = ranks(values)
     between = n * np.sum((placed.mean(axis=0) - (k + 1) / 2) ** 2)
     within = np.sum((placed - placed.mean(axis=0)) ** 2)
-    if within == 0:
-        return Friedman(inf, 0.0, df) if between else Friedman(0.0, 1.0, df)
-    statistic = float((n - 1) * between / within)
-    return Friedman(statistic, float(stats.f.sf(statistic, *df)), df)
+    if within == 0 and not between:
+        return Friedman(0.0, 1.0, df)
+    statistic = float((n - 1) * between / within) if within else inf
+    if factorial(k) ** (n - 1) <= ARRANGEMENTS:
+        return Friedman(statistic, _share_of_arrangements(placed), df, exact=True)
+    # No p is below the chance that all datasets agree, which F overlooks as it nears infinity.
+    agreeing = [prod(map(factorial, Counter(row).values())) / factorial(k) for row in placed]
+    least = prod(agreeing) / min(agreeing) if min(agreeing) else 0.0
+    return Friedman(statistic, max(least, float(stats.f.sf(statistic, *df))), df, not within)
+
+
+def _share_of_arrangements(placed: Floats) -> float:
+    """Those whose rank sums are as far apart as these. The first row can stay as it is."""
+    sums = placed[:1]
+    for row in placed[1:]:
+        sums = (sums[:, None] + list(permutations(row))).reshape(-1, len(row))
+    return float(np.mean((sums**2).sum(axis=1) >= (placed.sum(axis=0) ** 2).sum()))
 
 
 def differences(a: Floats, b: Floats) -> Floats:
@@ -56,10 +73,14 @@ def wilcoxon(differences: Floats) -> float:
     return float(stats.permutation_test(signed, np.sum, permutation_type="samples").pvalue)
 
 
+def corrected_error(differences: Floats, test_per_training_row: float) -> float:
+    return sqrt((1 / len(differences) + test_per_training_row) * differences.var(ddof=1))
+
+
 def corrected_t_test(differences: Floats, test_per_training_row: float) -> float:
     """The p of Nadeau and Bengio's test, which allows for splits that share training rows."""
     splits, mean = len(differences), float(differences.mean())
-    error = sqrt((1 / splits + test_per_training_row) * differences.var(ddof=1))
+    error = corrected_error(differences, test_per_training_row)
     if error == 0:
         return float(mean == 0)
     return float(2 * stats.t.sf(abs(mean) / error, splits - 1))

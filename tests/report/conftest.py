@@ -6,17 +6,11 @@ import numpy as np
 import pytest
 
 from imbalance_cli.config.schema import CV, Config, DatasetSpec, MethodSpec
-from imbalance_cli.metrics import F1, Counts
-from imbalance_cli.results.record import (
-    FORMAT,
-    DatasetInfo,
-    FoldResult,
-    Manifest,
-    MethodInfo,
-    Record,
-    Scores,
-)
+from imbalance_cli.metrics import Decisions, find_metric
+from imbalance_cli.results.manifest import FORMAT, DatasetInfo, Manifest, MethodInfo, as_plain
+from imbalance_cli.results.record import FoldKey, FoldResult, Record
 from imbalance_cli.results.store import write_record
+from imbalance_cli.rows import Rows
 
 ROWS, SPLITS = 500, 5
 
@@ -25,7 +19,7 @@ ROWS, SPLITS = 500, 5
 def awkward():
     return [
         "a_b 50% & c|d #1",
-        "$x^2$ \\input{~}",
+        "$5 or $\\input{~}$",
         "<script>alert(1)</script>",
         "=1+1",
         "../x",
@@ -37,35 +31,61 @@ def awkward():
 
 @pytest.fixture
 def results(tmp_path):
-    """Writes an experiment in which each method is better than the one before it."""
+    """Writes an experiment in which each method is better than the one before it.
 
-    def write(datasets, methods, name="trial", failed=(), unfinished=(), scheme="stratified"):
+    A dataset or a method is a name, or a name and a dictionary of its further fields.
+    """
+
+    def write(
+        datasets,
+        methods,
+        name="trial",
+        failed=(),
+        unfinished=(),
+        scheme="stratified",
+        metrics=("f1",),
+        step=1.0,
+    ):
         random, folds = np.random.default_rng(0), []
+        datasets = [
+            DatasetInfo(d, ROWS, 3, 100, "yes", SPLITS, "", **k) for d, k in _named(datasets)
+        ]
+        methods = [
+            MethodInfo(m, "gamma-knn", {}, {"gamma": [0.5, 1]}, **k) for m, k in _named(methods)
+        ]
         for dataset in datasets:
-            for skill, method in enumerate(methods):
-                for fold in range(SPLITS - ((dataset, method) in unfinished)):
-                    place = dataset, method, 0, fold
-                    if fold == 2 and (dataset, method) in failed:
-                        folds.append(FoldResult(*place, None, {}, {}, "ValueError: <b>no</b>"))
-                        continue
-                    y = np.arange(ROWS // (SPLITS + (scheme == "time"))) < 20
-                    scores = 1 / (1 + np.exp(random.normal(size=len(y)) + 1 - y * (1 + skill)))
-                    counts = Counts(*map(int, Counts.of(y, scores >= 0.5)))
-                    metrics, tested = {"f1": F1.of_counts(counts)}, np.arange(len(y))
-                    outcome = counts, metrics, {"gamma": 0.5}, "", Scores(tested, y, scores)
-                    folds.append(FoldResult(*place, *outcome))
-        specs = tuple(map(DatasetSpec, datasets)), tuple(map(MethodSpec, methods))
-        manifest = Manifest(
-            FORMAT,
-            [],
-            Config(*specs, name=name, cv=CV(scheme)),
-            [DatasetInfo(dataset, ROWS, 3, 100, "yes", SPLITS, "") for dataset in datasets],
-            [MethodInfo(method, "gamma-knn", {}, {"gamma": [0.5, 1]}) for method in methods],
-            {"imbx": "1"},
-        )
+            for place, method in enumerate(methods):
+                cell = dataset.name, method.name
+                for fold in range(SPLITS - (cell in unfinished)):
+                    key, size = FoldKey(*cell, 0, fold), ROWS // (SPLITS + (scheme == "time"))
+                    if fold == 2 and cell in failed:
+                        folds.append(FoldResult.failed(key, "ValueError: <b>no</b>"))
+                    else:
+                        folds.append(_fold(key, size, 1 + step * place, metrics, random))
+        config = Config((DatasetSpec("d"),), (MethodSpec("m"),), metrics, name, cv=CV(scheme))
+        manifest = Manifest(FORMAT, [], as_plain(config), datasets, methods, {"imbx": "1"})
         folder = Path(tmp_path, "results", name)
         folder.mkdir(parents=True, exist_ok=True)
         write_record(Record(manifest, folds), folder, "")
         return folder
 
     return write
+
+
+def _named(entries):
+    return [(entry, {}) if isinstance(entry, str) else entry for entry in entries]
+
+
+def _fold(key, size, skill, metrics, random):
+    y = np.arange(size) < 20
+    scores = 1 / (1 + np.exp(random.normal(size=size) + 1 - y * skill))
+    return FoldResult.finished(
+        key,
+        positions=np.arange(size),
+        rows=Rows(np.empty((size, 0)), y),
+        decisions=Decisions(scores, (scores >= 0.5) * 1, scores),
+        metrics=list(map(find_metric, metrics)),
+        params={"gamma": 0.5},
+        notes=[],
+        seconds=(skill, skill / 1000),
+    )

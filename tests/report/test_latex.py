@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from imbalance_cli.report.latex import ACCENTS, SYMBOLS, escape, latex_table
-from imbalance_cli.results.summary import Cell, Table
+from imbalance_cli.report.latex import escape
+from imbalance_cli.report.tables import render
+from imbalance_cli.results.summary import Cell, MeanTable
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 
@@ -25,7 +26,7 @@ def test_best_is_bold_second_underlined_and_std_small():
     assert (
         r"d & $-$0.100\,{\scriptsize (0.010)} & \textbf{0.300}\,{\scriptsize (0.020)} & "
         r"\underline{0.200}\,{\scriptsize (0.030)} \\"
-    ) in latex_table(Table("t", "mcc", ["a", "b", "c"], {"d": row}))
+    ) in render(MeanTable("t", "mcc", ["a", "b", "c"], {"d": row}), "latex")
 
 
 @needs_latex
@@ -39,7 +40,7 @@ def test_tables_compile_with_awkward_names(imbx, results, awkward, tmp_path, pac
 
 @needs_latex
 def test_any_text_compiles(tmp_path):
-    texts = [*SYMBOLS, *(f"o{mark}" for mark in ACCENTS), *map(chr, range(0x600))]
+    texts = [*map(chr, [*range(0x600), *range(0x1E00, 0x2300), 0x25E6])]
 
     @given(st.text())
     def collect(text):

@@ -11,9 +11,10 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 from imbalance_cli.metrics import F1
-from imbalance_cli.report import curves, protocol
+from imbalance_cli.report import protocol
 from imbalance_cli.results.store import read_record
 from imbalance_cli.results.summary import summarise
+from imbalance_cli.stats import curves
 
 FIGURES = ("critical-difference", "precision-recall", "f-against-gamma")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -51,7 +52,7 @@ def test_a_browser_shows_it_with_no_error_and_no_request(imbx, results, awkward,
     ]
     command = [CHROMIUM, *flags, page.as_uri()]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
-    assert "&lt;script&gt;alert(1)" in done.stdout and done.stdout.count("<img") == 3
+    assert "&lt;script&gt;alert(1)" in done.stdout and done.stdout.count("<img") == 6
     assert ":CONSOLE" not in done.stderr
     # The browser's own requests have no origin; a file's have the origin "null".
     events = json.loads((tmp_path / "net.json").read_text())["events"]
@@ -65,7 +66,7 @@ def test_without_scores_the_curves_are_left_out_and_it_says_so(imbx, results):
     (folder / "scores.npz").unlink()
     assert "no scores" in imbx("report", folder).stderr
     text = (folder / "report" / "index.html").read_text(encoding="utf-8")
-    assert text.count("needs the scores") == 2 and text.count("<img") == 1
+    assert text.count("needs the scores") == 1 and text.count("<img") == 1
     assert [path.stem for path in folder.glob("report/*.svg")] == ["critical-difference"]
 
 
@@ -79,8 +80,8 @@ def test_a_folder_of_experiments_that_only_failed(imbx, results):
 
 def test_the_area_under_a_curve_is_the_mean_average_precision(results):
     record = read_record(results("a", "x"), with_scores=True)
-    expected = np.mean([average_precision_score(*fold.scores[1:]) for fold in record.folds])
-    curve = curves.precision_curves(record, summarise(record, F1))["a"]["x"]
+    expected = np.mean([average_precision_score(*fold.scores[1:3]) for fold in record.folds])
+    curve = curves.precision_curves(record)["a"]["x"]
     assert curve.mean() == pytest.approx(expected)
 
 
@@ -93,7 +94,7 @@ def test_f_against_gamma_equals_runs_at_those_gammas(imbx):
     imbx("run", "sweep.yaml", "--jobs", 1)
     record = read_record(Path("results/sweep"), with_scores=True)
     table = summarise(record, F1)
-    found = curves.gamma_curves(record, table, F1, np.array(gammas))["wine"]
+    found = curves.gamma_curves(record, F1, np.array(gammas))["wine"]
     assert len(found) == 5
     for curve in found.values():
         assert curve == pytest.approx([cell.mean for cell in table.rows["wine"][:3]])

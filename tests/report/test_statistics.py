@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
-from imbalance_cli.report.findings import conclusion, render_comparisons
-from imbalance_cli.results.summary import Cell, Table
+from imbalance_cli.report.conclusions import conclusion
+from imbalance_cli.report.findings import render_comparisons
+from imbalance_cli.results.summary import Cell, MeanTable
 from imbalance_cli.stats import significance as statistics
 from imbalance_cli.stats.comparison import compare
 
@@ -25,7 +26,7 @@ def as_table(values):
         f"d{i}": [Cell(status="failed") if np.isnan(value) else Cell(value) for value in row]
         for i, row in enumerate(values)
     }
-    return Table("t", "f1", [f"m{i}" for i in range(values.shape[1])], rows)
+    return MeanTable("t", "f1", [f"m{i}" for i in range(values.shape[1])], rows)
 
 
 @given(tables((2, 20), (3, 6)))
@@ -35,12 +36,13 @@ def test_friedman_is_the_f_form_of_scipys(values):
     expected = (n - 1) * chi2 / (n * (k - 1) - chi2)
     found = statistics.friedman(values)
     assert found.statistic == pytest.approx(expected, abs=1e-9)
-    assert found.p == pytest.approx(stats.f.sf(expected, k - 1, (k - 1) * (n - 1)))
+    if n > 5:
+        assert found.p == pytest.approx(stats.f.sf(expected, k - 1, (k - 1) * (n - 1)), abs=2e-4)
 
 
 def test_friedman_at_its_extremes():
     assert statistics.friedman(np.ones((4, 3)))[:2] == (0, 1)
-    assert statistics.friedman(np.tile([1.0, 2, 3], (4, 1)))[:2] == (inf, 0)
+    assert statistics.friedman(np.tile([1.0, 2, 3], (4, 1)))[:2] == (inf, 1 / 6**3)
     # With two methods χ² is the sign test's, (wins − losses)² / n = 1.8.
     two = np.array([[1.0, 0]] * 4 + [[0, 1]])
     assert statistics.friedman(two).statistic == pytest.approx(4 * 1.8 / (5 - 1.8))
@@ -88,13 +90,13 @@ def test_any_table_gets_one_sentence_and_sound_groups(values, failed, lead):
         assert "nan" not in render_comparisons([found], format).lower()
     for pair in found.pairs:
         assert pair.wins + pair.ties + pair.losses == len(found.datasets)
-        together = any({pair.a, pair.b} <= set(group) for group in found.groups())
+        together = any({pair.a, pair.b} <= set(group) for group in found.cliques())
         assert not (together and found.any_difference and pair.better)
 
 
 def test_groups_are_the_longest_runs_without_a_significant_pair():
     values = np.random.default_rng(0).random((30, 4)) + np.array([9, 9.01, 5, 5.01])
     found = compare(as_table(values))
-    assert [set(group) for group in found.groups()] == [{"m0", "m1"}, {"m2", "m3"}]
+    assert [set(group) for group in found.cliques()] == [{"m0", "m1"}, {"m2", "m3"}]
     assert "significantly better than m" in conclusion(found)
     assert "but is not shown to be better than m" in conclusion(found)

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from imbalance_cli.report.layout import lines
+from imbalance_cli.report.layout import means_grid
 from imbalance_cli.report.terminal import terminal_table
 from imbalance_cli.report.text import width
-from imbalance_cli.results.summary import Cell, Table
+from imbalance_cli.results.summary import Cell, MeanTable
 
 
 def long_form(imbx, *arguments):
@@ -53,24 +53,18 @@ def test_no_mean_without_a_complete_dataset(imbx, results):
 
 def test_cells_that_read_the_same_are_marked_the_same():
     row = [Cell(0.5), Cell(0.9001), Cell(0.8999), Cell(status="failed"), Cell(0.7)]
-    [line] = lines(Table("t", "f1", list("abcde"), {"d": row}))
-    assert [entry.place for entry in line.entries] == [0, 1, 1, 0, 2]
+    [line] = means_grid([MeanTable("t", "f1", list("abcde"), {"d": row})]).body
+    assert [entry.place for entry in line[1:]] == [0, 1, 1, 0, 2]
 
 
 def test_a_folder_of_experiments_skips_those_without_the_metric(imbx, results):
     results("a", "x", name="one")
-    two = results("a", "x", name="two")
+    two = results("a", "x", name="two", metrics=("f1", "roc-auc"))
     assert list(long_form(imbx, two.parent).experiment) == ["one", "two"]
-    assert "has no roc-auc" in imbx("table", two.parent, "--metric", "roc-auc", status=2).stderr
+    assert "has no brier" in imbx("table", two.parent, "--metric", "brier", status=2).stderr
 
-    manifest = json.loads((two / "experiment.json").read_text())
-    manifest["config"]["metrics"].append("roc-auc")
-    (two / "experiment.json").write_text(json.dumps(manifest))
-    pd.read_csv(two / "folds.csv").assign(**{"roc-auc": 0.75}).to_csv(
-        two / "folds.csv", index=False
-    )
     shown = imbx("table", two.parent, "--metric", "roc-auc")
-    assert "0.750" in shown.stdout and "one" not in shown.stdout
+    assert "two: roc-auc" in shown.stdout and "one" not in shown.stdout
     assert re.match(r"Skipped .*one", shown.stderr)
 
 
@@ -100,7 +94,8 @@ def test_text_has_no_control_codes_and_loads_nothing_heavy(results):
 def test_any_table_fits_a_terminal_with_every_number_whole(monkeypatch, methods, name):
     monkeypatch.setenv("COLUMNS", "80")
     row = [Cell(0.1 + i / 100, 0.5 + i / 100, 5) for i in range(methods)]
-    text = terminal_table(Table("t", "f1", [f"{name}{i}" for i in range(methods)], {name: row}))
+    table = MeanTable("t", "f1", [f"{name}{i}" for i in range(methods)], {name: row})
+    text = terminal_table(means_grid([table]), "t")
     assert max(map(width, re.sub(r"\x1b\[[\d;]*m", "", text).splitlines())) <= 80
     for cell in row:
         assert text.count(f"{cell.mean:.3f}") == text.count(f"({cell.std:.3f})") == 2

@@ -1,0 +1,135 @@
+"""Tables of what was run: the datasets, the methods, their chosen parameters and their notes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import median
+from typing import Any
+
+from imbalance_cli.report.grid import Entry, Grid, plain
+from imbalance_cli.report.protocol import settings, shown
+from imbalance_cli.results.record import FoldResult, Record
+from imbalance_cli.stats.classes import ClassResults, class_results
+
+
+def datasets_grid(record: Record) -> Grid:
+    """A dataset stands once for all its variants, which differ only in their training rows."""
+    datasets = {d.variant.of if d.variant else d.name: d for d in record.datasets.values()}
+    several = any(dataset.classes for dataset in datasets.values())
+    rows = []
+    for name, dataset in datasets.items():
+        sizes = dataset.class_sizes
+        ratio = (max(sizes) if dataset.classes else sizes[0]) / dataset.positives
+        counts = [dataset.rows, dataset.features, *[len(sizes)] * several, dataset.positives]
+        share = f"{100 * dataset.positives / dataset.rows:.1f}"
+        rows.append([name, dataset.positive, *map(str, counts), share, f"{ratio:.2f}"])
+    heading = ["rows", "features", *["classes"] * several, "positives", "% positive", "IR"]
+    rarest = " Of several classes, the rarest counts as positive, and the largest as negative."
+    return Grid(
+        ["dataset", "positive label", *heading],
+        plain(rows),
+        f"The datasets of “{record.name}”. The imbalance ratio, IR, is the number of negatives "
+        f"for each positive.{rarest * several}",
+        f"{record.name}-datasets",
+        names=2,
+    )
+
+
+def class_grids(record: Record) -> list[Grid]:
+    """One for each dataset of several classes."""
+    grids = []
+    for name, dataset in record.datasets.items():
+        if not (dataset.classes and (found := class_results(record, name))):
+            continue
+        rows = [
+            [name, label, method, str(size), *(f"{rate[position]:.3f}" for rate in results[:3])]
+            for position, (label, size) in enumerate(dataset.classes.items())
+            for method, results in found.items()
+        ]
+        heading = ["dataset", "class", "method", "rows", "precision", "recall", "f1"]
+        caption = f"Each class of {name}: means over the splits."
+        grids.append(Grid(heading, plain(rows), caption, f"{record.name}-{name}-classes", names=3))
+    return grids
+
+
+def confusion_grid(dataset: str, method: str, labels: Sequence[str], found: ClassResults) -> Grid:
+    body = []
+    for own, (label, row) in enumerate(zip(labels, found.confusion, strict=True)):
+        shades = row / row.sum() * [1 if column == own else -1 for column in range(len(row))]
+        cells = [
+            Entry(f"{n:,.1f}".removesuffix(".0"), shade=s) for n, s in zip(row, shades, strict=True)
+        ]
+        rates = (Entry(f"{rate[own]:.3f}") for rate in (found.precision, found.recall))
+        body.append([Entry(label), *cells, *rates])
+    return Grid(
+        ["true class", *labels, "precision", "recall"],
+        body,
+        f"Confusion matrix of {method} on {dataset}: the test rows of each class, by the class "
+        "that they were given. Precision and recall are means over the splits.",
+        f"{dataset}-{method}-confusion",
+        spans=["predicted class"] * len(labels) + ["", ""],
+    )
+
+
+def methods_grid(record: Record) -> Grid:
+    rows = [
+        [
+            method.name,
+            method.method,
+            settings(method.params, "; "),
+            "; ".join(f"{key}: {', '.join(map(shown, grid))}" for key, grid in method.tune.items()),
+        ]
+        for method in record.manifest.methods
+    ]
+    return Grid(["name", "method", "fixed", "tuned over"], plain(rows), "", "methods", names=4)
+
+
+def chosen_grid(record: Record) -> Grid:
+    """Datasets down, and the methods that tuned something across."""
+    tuned = {fold.method for fold in record.folds if fold.params}
+    methods = [name for name in record.methods if name in tuned]
+    rows = [
+        [name, *("\n".join(_chosen(record.cells.get((name, m), []))) for m in methods)]
+        for name in record.datasets
+        if methods
+    ]
+    caption = (
+        "Where the splits disagree: the median [lowest, highest], or how many chose each value."
+    )
+    return Grid(["dataset", *methods], plain(rows), caption, "chosen", names=1 + len(methods))
+
+
+def _chosen(folds: Sequence[FoldResult]) -> list[str]:
+    """A line for each tuned parameter, on the values that a cell's splits chose."""
+    values = defaultdict(list)
+    for fold in folds:
+        for name, value in fold.params.items():
+            values[name].append(value)
+    return [f"{name} {_spread(found)}" for name, found in values.items()]
+
+
+def _spread(values: list[Any]) -> str:
+    times = Counter(map(shown, values))
+    if len(times) == 1:
+        return shown(values[0])
+    if all(type(value) in (int, float) for value in values):
+        return f"{shown(median(values))} [{shown(min(values))}, {shown(max(values))}]"
+    return ", ".join(f"{value} ×{count}" for value, count in times.most_common())
+
+
+def notes_grid(record: Record) -> Grid:
+    """Failures first, then the notes of splits that finished, then those on the data."""
+    failures, notes = [], []
+    for dataset in record.manifest.datasets:
+        for method in record.methods:
+            place, folds = [dataset.name, method], record.cells.get((dataset.name, method), [])
+            if missing := dataset.splits - len(folds):
+                failures.append([*place, f"{missing} of {dataset.splits}", "Unfinished."])
+            for (note, done), count in Counter((f.notes, f.done) for f in folds).items():
+                if not done:
+                    error = f"Failed: {note.removeprefix('error: ')}"
+                    failures.append([*place, f"{count} of {dataset.splits}", error])
+                elif note:
+                    notes.append([*place, f"{count} of {dataset.splits}", note])
+    on_data = [[d.name, "", "", notice] for d in record.manifest.datasets for notice in d.notices]
+    rows = plain([*failures, *notes, *on_data])
+    return Grid(["dataset", "method", "splits", "note"], rows, "", "notes", names=4)
