@@ -59,14 +59,18 @@ def predict_fold(
     problem: Problem, train: Ints, test: Ints, seed: int, groups: list[list[Placed]]
 ) -> Iterator[Fit]:
     """Fit each batch on `train`, and predict `test`. Each sample is made once, and then dropped."""
-    depth = max(placed.batch.neighbours_needed for group in groups for placed in group)
+    batches = [placed.batch for group in groups for placed in group]
+    depth = max(batch.neighbours_needed for batch in batches)
     prepared: dict[bool, tuple[Training, Queries]] = {}
     for group in groups:
         began, first = time.perf_counter(), group[0].batch
         if (as_table := first.method.classifier.reads_table) not in prepared:
             transforms, training = problem.training(train, seed, as_table)
             X = transform(transforms, problem.rows.X.take(test, axis=0))
-            prepared[as_table] = training, Queries(X, depth)
+            queries = Queries(X, depth)
+            if problem.shared_search and not as_table:
+                problem.shared_search.answer(batches, training, train, queries, test)
+            prepared[as_table] = training, queries
         training, queries = prepared[as_table]
         of_sampler: set[str] = set()
         try:

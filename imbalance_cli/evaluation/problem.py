@@ -8,6 +8,7 @@ import numpy as np
 from imbalance_cli.arrays import Ints
 from imbalance_cli.config.schema import CV, Step
 from imbalance_cli.decisions.budget import Budget
+from imbalance_cli.evaluation.shared_search import SharedSearch
 from imbalance_cli.methods.base import Training
 from imbalance_cli.metrics import F1, Metric
 from imbalance_cli.preprocessing import Transform, fit_transform
@@ -23,6 +24,7 @@ class Problem:
     metric: Metric = F1  # the one tuned for
     budget: Budget | None = None
     calibrate: bool = False  # probabilities are wanted, even if that metric needs none
+    shared_search: SharedSearch | None = None
 
     @cached_property
     def complete(self) -> bool:

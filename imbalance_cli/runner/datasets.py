@@ -13,6 +13,7 @@ from imbalance_cli.data.names import listing
 from imbalance_cli.decisions.budget import Budget
 from imbalance_cli.errors import InputError
 from imbalance_cli.evaluation.problem import Problem
+from imbalance_cli.evaluation.shared_search import SharedSearch
 from imbalance_cli.metrics import Metric
 from imbalance_cli.results.manifest import Variant
 from imbalance_cli.runner.methods import name_of
@@ -89,8 +90,9 @@ def plan_dataset(
         rows = replace(rows, group=twins)
     decides = budget is not None or rows.missed is not None
     calibrate = decides or any(metric.reads == "probabilities" for metric in metrics)
-    problem = Problem(rows, config.preprocess, config.cv, metrics[0], budget, calibrate)
     splits = given or outer_splits(rows, config.cv)
+    search = SharedSearch(rows, config.preprocess, config.cv, splits)
+    problem = Problem(rows, config.preprocess, config.cv, metrics[0], budget, calibrate, search)
     whole = PlannedDataset(dataset.name, dataset, problem, splits, twins, bool(given))
     variants = []
     for key, change in _VARIANTS.items():
