@@ -1,4 +1,4 @@
-"""Write the two sample files of this folder: invented insurance claims, as untidy as an export."""
+"""Write the three sample files of this folder: invented insurance claims, as untidy as an export."""
 
 import csv
 import math
@@ -59,3 +59,4 @@ if __name__ == "__main__":
     month = claims(range(1201, 1301), date(2026, 1, 1), days=31, seed=2)
     month[3]["region"] = "Overseas"  # a category that the model has never seen
     write("claims-next-month.csv", month, [name for name in year[0] if name != "fraud"])
+    write("claims-next-month-settled.csv", month, list(year[0]))

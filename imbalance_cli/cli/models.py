@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from imbalance_cli.cli.common import CONFIG, JOBS, OUT, notify
+from imbalance_cli.cli.examples import examples
 from imbalance_cli.cli.starting import read_options
 from imbalance_cli.errors import InputError
 
@@ -98,7 +99,7 @@ def fit(
     record, chosen = None if no_estimate else cross_validate(plan, options), plan.methods[0]
     if record and method is None:
         chosen, cell = best_method(plan, record)
-        spread = f" (std {cell.std:.3f}) over {cell.n} splits" * (cell.n > 1)
+        spread = f" (std {cell.std:,.3f}) over {cell.n} splits" * (cell.n > 1)
         rating = f"{plan.metrics[0].name} {cell.mean:,.3f}{spread}"
         click.echo(f"Best by cross-validation: {chosen.name}, with {rating}.")
     for failure in record.failures if record else ():
@@ -235,4 +236,4 @@ def _end(drift: list[str], strict: bool) -> None:
         sys.exit(1)
 
 
-COMMANDS = [fit, predict, evaluate, inspect]
+COMMANDS = [fit, predict, evaluate, inspect, examples]

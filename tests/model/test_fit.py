@@ -153,3 +153,11 @@ def test_an_unwritable_folder_is_found_before_any_work(claims, imbx):
         pytest.skip("this user may write anywhere")
     assert "locked" in imbx("fit", config("knn"), "--model", "locked/m", status=2).stderr
     assert not Path("results").exists()
+
+
+def test_examples_are_copied_but_never_over_an_edited_file(imbx):
+    imbx("examples")
+    assert len(pd.read_csv("examples/claims.csv")) == 1200
+    Path("examples/centroid.py").write_text("mine")
+    assert "centroid.py" in imbx("examples", status=2).stderr
+    assert Path("examples/centroid.py").read_text() == "mine"
