@@ -29,9 +29,7 @@ def read_yaml(content: bytes, where: str) -> Document:
     content = re.sub(rb"(?<=[\n :,-])(\xc2\xa0)+", lambda run: b" " * (len(run[0]) // 2), content)
     document, yaml = Document(where), YAML(typ="safe", pure=True)
     try:
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # of valid YAML, such as a reused anchor
+        with warnings.catch_warnings(action="ignore"):  # it frowns at a reused anchor
             root = yaml.compose(content)
     except MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
