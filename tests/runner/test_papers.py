@@ -67,7 +67,8 @@ def test_given_partitions_agree_with_a_scikit_learn_loop(table, experiment):
 def test_pairs_may_hold_other_rows_and_other_categories(table, experiment):
     def coloured(seed, colours):
         frame = table(seed)
-        return frame.assign(colour=np.random.default_rng(seed).choice(colours, len(frame)))
+        frame.insert(0, "colour", np.random.default_rng(seed).choice(colours, len(frame)))
+        return frame
 
     pairs = [
         (coloured(0, ["red", "tan"]), coloured(1, ["red", "tan"])),
@@ -125,9 +126,9 @@ def test_holdout_agrees_with_scikit_learn(table, experiment):
 
 
 def test_openml_is_read_from_a_prepared_cache(table, experiment, monkeypatch):
-    frame = table()
+    frame = table().replace({"label": {0: "no", 1: "yes"}})
     arff = "@relation r\n" + "".join(f"@attribute {name} numeric\n" for name in "abc")
-    arff += "@attribute label {0,1}\n@data\n" + frame.to_csv(header=False, index=False)
+    arff += "@attribute label {no,yes}\n@data\n" + frame.to_csv(header=False, index=False)
     features = [
         {"index": str(i), "name": name, "data_type": "nominal" if i == 3 else "numeric"}
         | {"is_target": str(i == 3).lower(), "is_ignore": "false", "is_row_identifier": "false"}
