@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from numba import njit
 from numba.core.errors import NumbaError
 
 import imbalance_cli
@@ -63,12 +64,12 @@ def test_a_read_only_installation_without_a_home(package, tmp_path):
 
 
 def test_numbas_private_option_still_turns_its_memory_management_off():
-    @compiled()
     def allocating():
-        return np.ones(3).sum()
+        return np.empty(3).size
 
-    with pytest.raises(NumbaError, match="NRT"):
-        allocating()
+    with pytest.raises(NumbaError):
+        compiled()(allocating)()
+    assert njit(allocating)() == 3
 
 
 def test_every_kernel_is_compiled_here():

@@ -125,6 +125,7 @@ def test_holdout_agrees_with_scikit_learn(table, experiment):
     assert found[COUNTS].values.tolist() == expected
 
 
+@pytest.mark.filterwarnings("ignore:A network error")
 def test_openml_is_read_from_a_prepared_cache(table, experiment, monkeypatch):
     frame = table().replace({"label": {0: "no", 1: "yes"}})
     arff = "@relation r\n" + "".join(f"@attribute {name} numeric\n" for name in "abc")
