@@ -1,4 +1,4 @@
-"""Write the three sample files of this folder: invented insurance claims, as untidy as an export."""
+"""Write the sample files of this folder: invented insurance claims, as untidy as an export."""
 
 import csv
 import math
