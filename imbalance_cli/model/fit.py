@@ -10,8 +10,8 @@ from imbalance_cli.methods.external.plugins import OwnClassifier
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import plain_name
 from imbalance_cli.metrics import find_metric
-from imbalance_cli.model.drift import profiles_of
 from imbalance_cli.model.evaluate import ALWAYS_SHOWN
+from imbalance_cli.model.profiles import profiles_of
 from imbalance_cli.model.reasons import Explainer, stand_ins_of
 from imbalance_cli.model.saved import Background, Estimate, SavedModel
 from imbalance_cli.results.record import Record

@@ -47,12 +47,12 @@ class Predictor:
             raise InputError(f"--reasons cannot be given: {TOO_OLD}")
         if not 0 <= reasons <= MOST_REASONS:
             raise InputError(f"--reasons cannot be {reasons}; give 1 to {MOST_REASONS}")
-        self.model, self.keep, self.reasons = model, keep, reasons
+        self.model, self.keep, self.reasons = model, list(dict.fromkeys(keep)), reasons
         self.scoring = Scoring(model, override)
         added = ["prediction", *self._figures(), *(f"reason_{n + 1}" for n in range(reasons))]
         if clashes := [name for name in keep if name in added]:
             raise InputError(f"--keep cannot be `{clashes[0]}`; rename that column")
-        self.names = [*keep, *added]
+        self.names = [*self.keep, *added]
 
     def _figures(self) -> list[str]:
         if self.model.several_classes:

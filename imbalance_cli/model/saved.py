@@ -10,7 +10,7 @@ from imbalance_cli.data.reading import Reading
 from imbalance_cli.errors import WorkFailed
 from imbalance_cli.evaluation.nested import Fitted
 from imbalance_cli.metrics import Decisions
-from imbalance_cli.model.drift import Profile
+from imbalance_cli.model.profiles import Profile
 from imbalance_cli.rows import Rows
 from imbalance_cli.runner.failures import describe
 from imbalance_cli.stored import stored

@@ -125,7 +125,7 @@ def evaluation_text(report: Report) -> str:
     opening = f"{report['method']} on {report['rows']:,} rows"
     if "confusion" not in report:
         return (
-            f"{opening}: {report['alerts']:,} alerts, which catch {report['tp']:,} of the "
+            f"{opening} flagged {report['alerts']:,}, and caught {report['tp']:,} of the "
             f"{report['positives']:,} positives.\n\n{_aligned(lines)}"
         )
     matrix = [["true \\ predicted", *report["classes"]]] + [

@@ -20,6 +20,7 @@ def test_each_change_is_named_and_nothing_else(fitted, predict, payments):
     fitted(payments(2000)[0], "logistic", "--no-estimate")
     later = payments(100, seed=1)[0]
     later["when"] += np.timedelta64(400, "D")
+    later["age"] += 1
     predict(later, "--strict")
     assert not predict.stderr
     for name, change in CHANGES.items():
@@ -28,6 +29,14 @@ def test_each_change_is_named_and_nothing_else(fitted, predict, payments):
         assert re.findall(r"column '(\w+)' has drifted", predict.stderr) == [name]
     predict(later.assign(channel="online", amount=later.amount * 100))
     assert "100% of its values were never seen in training, such as 'online'" in predict.stderr
+
+
+def test_a_large_file_shows_a_small_recoding_but_not_a_creep(fitted, predict, payments):
+    fitted(payments(4000)[0], "logistic", "--no-estimate")
+    later = payments(4000, seed=1)[0]
+    later.loc[:40, "device"] = "jailbroken"
+    predict(later.assign(age=later.age + 5, amount=later.amount * 1.1, noise=later.noise + 1))
+    assert re.findall(r"column '(\w+)' has drifted", predict.stderr) == ["noise", "device"]
 
 
 @pytest.mark.parametrize("rows", [150, 3000])
