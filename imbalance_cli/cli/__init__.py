@@ -1,5 +1,6 @@
 """The `imbx` command. Commands are thin, and import what is heavy only when they run."""
 
+import gc
 import os
 import sys
 from typing import Any
@@ -30,10 +31,15 @@ class Commands(click.Group):
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise Refusal(f"{place}{error.strerror or error}") from None
+        except UnicodeEncodeError as error:
+            raise Refusal(
+                f"this system's locale cannot spell {error.object[:200]!a}; set PYTHONUTF8=1"
+            ) from None
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
-            sys.stdout.flush()
-            os._exit(130)  # a plain exit would wait for the threads that are still computing
+        sys.stdout.flush()
+        gc.collect()  # frees the semaphores of joblib's threads, which would be reported as leaked
+        os._exit(130)  # a plain exit would wait for the threads that are still computing
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
 FOLDS = Path("results/x/folds.csv")
 
@@ -106,6 +106,24 @@ def test_no_child_holds_up_a_worker_that_is_told_to_end(
     with Client(address) as client:
         client.retire_workers(list(client.nthreads()), close_workers=True)
     wait_until(lambda: not alive(worker) and not alive(child), seconds=60)
+
+
+def test_an_adaptive_cluster_grows_from_no_workers(config, imbx_process):
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    with LocalCluster(n_workers=0, threads_per_worker=1, protocol="tcp", **local) as cluster:
+        cluster.adapt(minimum=0, maximum=1)
+        result = imbx_process("run", config("knn"), "--cluster", cluster.scheduler_address)
+    assert "Waiting for workers" in result.stderr
+    assert cells_done() == {"knn": 5}
+
+
+def test_a_lost_scheduler_ends_the_run(config, start, wait_until):
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, **local) as cluster:
+        run = start("run", config("knn"), "--cluster", cluster.scheduler_address)
+        wait_until(lambda: cluster.scheduler.tasks)
+    assert run.wait(timeout=90) == 2
+    assert "lost the scheduler" in run.stderr.read()
 
 
 def test_an_unreachable_scheduler(config, imbx_process):

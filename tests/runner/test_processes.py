@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import sqlite3
+import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -57,6 +58,26 @@ def test_ctrl_c_stops_a_long_svm_fit(config, start, wait_until, command):
     os.killpg(run.pid, signal.SIGINT)  # as a terminal does
     assert run.wait(timeout=20) == 130
     assert run.stderr.read().splitlines()[-1] == "Interrupted."
+
+
+def test_ctrl_c_leaks_no_semaphore_where_they_have_names(config, start, wait_until):
+    Path("spawning.py").write_text(  # as on macOS, and from Python 3.14
+        "import multiprocessing, imbalance_cli.__main__ as imbx\n"
+        "multiprocessing.set_start_method('spawn')\n"
+        "imbx.start()"
+    )
+    run = start("run", config("faulty.py:Held"), "--jobs", 1, module="spawning")
+    wait_until(lambda: list(Path().glob("fitting-*")))
+    run.send_signal(signal.SIGINT)
+    assert run.wait(timeout=20) == 130
+    assert run.stderr.read() == "Interrupted.\n"
+
+
+def test_a_run_needs_nothing_on_the_path_and_no_psutil(config, imbx_process):
+    Path("bare").mkdir()
+    Path("bare/psutil.py").write_text("raise ImportError")
+    bare = {"PATH": "", "PYTHONPATH": os.pathsep.join(["bare", *sys.path])}
+    assert imbx_process("run", config("logistic"), env=bare).stderr == "Wrote results/x.\n"
 
 
 def test_an_interrupted_run_shows_what_is_unfinished_but_replaces_no_record(
