@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from imbalance_cli import __version__
-from imbalance_cli.cli import experiments, models, starting, studies, tables
+from imbalance_cli.cli import examples, experiments, fitting, models, starting, studies, tables
 from imbalance_cli.errors import InputError, WorkFailed
 
 
@@ -54,6 +54,6 @@ def main() -> None:
     """
 
 
-for module in (experiments, models, starting, studies, tables):
+for module in (examples, experiments, fitting, models, starting, studies, tables):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -27,3 +27,6 @@ def examples(folder: Path) -> None:
     for path, content in files.items():
         path.write_bytes(content)
         click.echo(path)
+
+
+COMMANDS = [examples]
