@@ -14,8 +14,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba import config, njit
+import numba
 
+_NUMBA_SETTINGS: Any = numba.config
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from imbalance_cli([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
@@ -35,13 +36,13 @@ def kernel(**options: Any) -> Any:
     """numba's `njit`, without the GIL, and cached wherever that is possible."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        users_folder, folder = config.CACHE_DIR, _cache_folder()
+        users_folder, folder = _NUMBA_SETTINGS.CACHE_DIR, _cache_folder()
         if folder:
-            config.CACHE_DIR = str(folder / _digest(Path(function.__code__.co_filename)))
+            _NUMBA_SETTINGS.CACHE_DIR = str(folder / _digest(Path(function.__code__.co_filename)))
         try:
-            return njit(cache=bool(folder), nogil=True, **options)(function)
+            return numba.njit(cache=bool(folder), nogil=True, **options)(function)
         finally:
-            config.CACHE_DIR = users_folder
+            _NUMBA_SETTINGS.CACHE_DIR = users_folder
 
     return decorate
 
@@ -77,8 +78,8 @@ def _cache_folder() -> Path | None:
 
 
 def _possible_folders() -> Iterator[Path]:
-    if config.CACHE_DIR:
-        yield Path(config.CACHE_DIR)
+    if _NUMBA_SETTINGS.CACHE_DIR:
+        yield Path(_NUMBA_SETTINGS.CACHE_DIR)
     yield _PACKAGE / "__pycache__" / "kernels"
     with suppress(RuntimeError):  # there is no home
         yield Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "imbx"

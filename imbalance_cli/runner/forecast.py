@@ -81,12 +81,13 @@ class Forecast:
         for cell, pace in paces.items():
             measured[cell[1]].append((self._job_size[cell], max(pace, 1e-12)))
         curves = {methods: np.log(sorted(points)).T for methods, points in measured.items()}
-        guesses = {
-            cell: np.interp(np.log(size), *curves[cell[1]], left=np.nan, right=np.nan)
-            for cell, size in self._job_size.items()
-            if cell not in paces and cell[1] in curves
-        }
-        return paces | {cell: float(np.exp(g)) for cell, g in guesses.items() if not np.isnan(g)}
+        guesses = {}
+        for cell, size in self._job_size.items():
+            if cell not in paces and cell[1] in curves:
+                sizes, known = curves[cell[1]]
+                if sizes[0] <= np.log(size) <= sizes[-1]:
+                    guesses[cell] = float(np.exp(np.interp(np.log(size), sizes, known)))
+        return paces | guesses
 
 
 def _seconds(attempts: list[Attempt]) -> float:

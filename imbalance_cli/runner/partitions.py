@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec import structs
@@ -82,7 +83,7 @@ def _stacked(parts: list[Rows]) -> Rows:
         else alike[0]
         for alike in zip(*(part.columns for part in parts), strict=True)
     )
-    beside = {
+    beside: dict[str, Any] = {
         name: np.concatenate([getattr(part, name) for part in parts])
         for name in _BESIDE_FEATURES
         if getattr(parts[0], name) is not None

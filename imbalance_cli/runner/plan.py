@@ -92,7 +92,8 @@ def make_plan(source: ConfigFile) -> Plan:
 
 
 def _plan_methods(source: ConfigFile, metric: Metric) -> tuple[list[Method], dict[str, Labelled]]:
-    methods, labels = [], {}
+    methods = []
+    labels: dict[str, Labelled] = {}
     resolve_here = partial(resolve, metric=metric, base=source.base)
     for position, entry in enumerate(source.config.methods):
         with source.document.blaming(("methods", position)):

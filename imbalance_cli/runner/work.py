@@ -53,7 +53,7 @@ class Work:
                 if self.measured:  # the user's code may hang, so its turn comes on the clock
                     self._warm_up()
                 if self.split is None:
-                    return fit(self.problem, *self.methods[:1])
+                    return fit(self.problem, self.methods[0])
                 return evaluate(self.problem, self.split, self.methods)
 
     def _warm_up(self) -> None:

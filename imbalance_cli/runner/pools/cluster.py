@@ -143,7 +143,7 @@ def _perform_there(problem: Problem, work: Work, digest: str, topic: str) -> Any
     processes: Processes = worker.plugins.setdefault("imbx", _WorkerProcesses())
     process = processes.take()
     try:
-        with every(0.1, lambda: task.state == "cancelled" and process.kill()):
+        with every(0.1, lambda: process.kill() if task.state == "cancelled" else None):
             whole = replace(work, problem=problem)
             return process.perform(whole, lambda: worker.log_event(topic, task.key))
     finally:
