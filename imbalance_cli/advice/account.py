@@ -73,11 +73,11 @@ def _details(column: Column, values: Floats) -> str:
 
 
 def _unused(data: Dataset, split_column: str | None) -> list[list[str]]:
-    names = numbered(data.layout.names)
+    names = numbered(data.reading.names)
     reasons = dict(data.left_out)
     if split_column is not None:
-        reasons[names[find_column(split_column, data.layout.names, data.name)]] = "splits the rows"
-    used = {names[data.layout.target], *(column.name for column in data.rows.columns)}
+        reasons[names[find_column(split_column, data.reading.names, data.name)]] = "splits the rows"
+    used = {names[data.reading.target], *(column.name for column in data.rows.columns)}
     return [
         [name, "left out", reasons.get(name, "under `drop:`")] for name in names if name not in used
     ]

@@ -82,7 +82,7 @@ def _dataset_lines(spec: DatasetSpec, dataset: Dataset, classes: list[Dataset]) 
     share = f"{y.sum():,} of {len(y):,} rows ({y.mean():.1%})"
     lines = [
         f"path: {_yaml(_one_or_list(spec.path))}",
-        f"target: {_yaml(_reference(dataset, dataset.layout.target))}",
+        f"target: {_yaml(_reference(dataset, dataset.reading.target))}",
         f"positive: {_yaml(_one_or_list(positive))}  # {share}",
     ]
     if len(classes) > 2:
@@ -130,7 +130,7 @@ def _schemes(dataset: Dataset) -> Iterator[tuple[dict[str, Any], Floats | None, 
     """The schemes that suit the data, the safest first, each with its groups and its reason."""
     stratified = "Each fold has the same share of positives."
     for name, groups in dataset.repeated_ids.items():
-        column = _reference(dataset, numbered(dataset.layout.names).index(name))
+        column = _reference(dataset, numbered(dataset.reading.names).index(name))
         why = f"Rows that share a {name!r} stay on one side of each split."
         yield {"scheme": "group", "column": column}, groups, why
         stratified += f" Too few values of {name!r} have positives to split by them."
@@ -151,8 +151,8 @@ def _time_advice(dataset: Dataset) -> list[str]:
 
 def _reference(dataset: Dataset, position: int) -> str | int:
     """A column's name, if it has one of its own; else its number."""
-    names = dataset.layout.names
-    unique = dataset.layout.named and names.count(names[position]) == 1
+    names = dataset.reading.names
+    unique = dataset.reading.named and names.count(names[position]) == 1
     return names[position] if unique else position + 1
 
 

@@ -11,7 +11,7 @@ from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
 from imbalance_cli.config.schema import CV, DatasetSpec, ReadOptions
 from imbalance_cli.data.costs import learn_costs
-from imbalance_cli.data.dataset import Dataset, Layout, split_keys
+from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.names import find_column
 from imbalance_cli.data.reading import Reading
@@ -45,9 +45,7 @@ def load_bundled(spec: DatasetSpec, cv: CV) -> list[Dataset]:
         remedy = suggest(spec.name, catalogue())
         raise InputError(f"{where} is not bundled (a file of your own needs `path:`); {remedy}")
     if replace(spec, target=None, categorical=(), numeric=(), read=ReadOptions()) != spec:
-        raise InputError(
-            f"{where} is bundled, so it takes no `target:`, `categorical:`, `numeric:` or `read:`"
-        )
+        raise InputError(f"{where} is bundled: remove `target`, `categorical`, `numeric` or `read`")
     names, table, labels = _read(entry.file)
     columns = [Column(name, decimal=".") for name in names[:-1]]
 
@@ -62,23 +60,13 @@ def load_bundled(spec: DatasetSpec, cv: CV) -> list[Dataset]:
     X, features = table.take(kept, axis=1), tuple(columns[i] for i in kept)
     notices: list[str] = []
     costs, per_row = learn_costs(spec.costs, numbers, len(X), notices)
+    per_row |= {"time" if cv.scheme == "time" else "group": split_by}
     time = split_column if cv.scheme == "time" else None
+    reading = Reading(features, names, len(columns), separator=",", time=time, **costs)
+    rows = Rows(X, columns=features, **per_row)
+    whole = Dataset(entry.name, rows, entry.target, {}, (*notices,), {}, reading, "", (len(X),))
     positive = spec.positive or (() if spec.multiclass else entry.positive)
-    return [
-        Dataset(
-            name,
-            Rows(X, y, features, classes, **split_keys(cv, split_by), **per_row),
-            entry.target,
-            notices=tuple(notices),
-            layout=Layout(names, target=len(names) - 1, decimal="."),
-            reading=Reading(
-                features, names, len(columns), True, {}, ",", classes, of, time, **costs
-            ),
-            source=entry.name,
-            rows_per_file=(len(X),),
-        )
-        for name, y, classes, of, _ in labels.tasks(entry.name, positive, spec.multiclass)
-    ]
+    return [whole.labelled(each) for each in labels.tasks(entry.name, positive, spec.multiclass)]
 
 
 @cache

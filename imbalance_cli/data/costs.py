@@ -1,14 +1,14 @@
 """What it costs to miss each row, and to inspect it."""
 
-import math
 from collections.abc import Callable
-from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
 from imbalance_cli.config.schema import Costs
+from imbalance_cli.data.names import as_number
 from imbalance_cli.data.reading import Cost
 from imbalance_cli.errors import InputError
 
@@ -17,7 +17,7 @@ ReadNumbers = Callable[[str], tuple[Column, Floats]]  # from a column's name as 
 
 def learn_costs(
     stated: Costs | None, numbers: ReadNumbers, rows: int, notices: list[str]
-) -> tuple[dict[str, Cost], dict[str, Floats]]:
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """The costs as arguments of `Reading`, and as arguments of `Rows`."""
     costs, per_row = {}, {}
     for key in ("missed", "alert") if stated else ():
@@ -37,11 +37,8 @@ def cost_of_rows(cost: Cost, values: Floats | None, rows: int) -> Floats:
 
 
 def _learn(typed: str, numbers: ReadNumbers, notices: list[str]) -> tuple[Cost, Floats | None]:
-    amount = None
-    with suppress(ValueError):
-        amount = float(typed)
-    if amount is not None:
-        if not 0 <= amount < math.inf:
+    if (amount := as_number(typed)) is not None:
+        if amount < 0:
             raise InputError(f"{typed} is no cost; give 0 or more")
         return Cost(amount), None
     column, values = numbers(typed)

@@ -1,23 +1,12 @@
 """A table's rows with their labels, and what was noticed while reading them."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from imbalance_cli.arrays import Floats
-from imbalance_cli.config.schema import CV, ReadOptions
+from imbalance_cli.data.labels import Labelling
 from imbalance_cli.data.reading import Reading
 from imbalance_cli.rows import Rows
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What a saved model remembers of its training file, to read new files alike."""
-
-    names: tuple[str, ...] = ()  # of all the file's columns
-    target: int = -1  # a position in `names`
-    named: bool = True  # False if the file had no header
-    decimal: str | None = None  # "." or ",", where the file showed it
-    read: ReadOptions = field(default_factory=ReadOptions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +16,12 @@ class Dataset:
     target: str
     left_out: dict[str, str] = field(default_factory=dict)  # column → why
     notices: tuple[str, ...] = ()
-    layout: Layout = Layout()
     # Left-out columns that could be `cv.column`, finest first, each with its rows' groups.
     repeated_ids: dict[str, Floats] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)
     source: str = ""  # the table's name, which the tasks of `positive: each` share
-    rows_per_file: tuple[int, ...] = ()  # how many of the rows came from each file, in order
+    rows_per_file: tuple[int, ...] = ()
+    merged: dict[str, list[list[str]]] = field(default_factory=dict)  # spellings of one value
 
     @property
     def positive(self) -> str:
@@ -40,12 +29,14 @@ class Dataset:
 
     @property
     def left_out_by_reason(self) -> dict[str, list[str]]:
-        names: dict[str, list[str]] = {}
-        for name, reason in self.left_out.items():
-            names.setdefault(reason, []).append(name)
-        return names
+        reasons = self.left_out
+        return {why: [name for name in reasons if reasons[name] == why] for why in reasons.values()}
 
-
-def split_keys(cv: CV, values: Floats | None) -> dict[str, Any]:
-    """The values of `cv.column`, as an argument of `Rows`."""
-    return {"time" if cv.scheme == "time" else "group": values}
+    def labelled(self, labelling: Labelling, notices: Sequence[str] = ()) -> "Dataset":
+        name, y, classes, labels, _ = labelling
+        rows = replace(self.rows, y=y, classes=classes)
+        reading = replace(self.reading, classes=classes, labels=labels)
+        notices = (*notices, *self.notices)
+        return replace(
+            self, name=name, rows=rows, reading=reading, notices=notices, source=self.name
+        )

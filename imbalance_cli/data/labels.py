@@ -7,13 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from imbalance_cli.arrays import Ints
-from imbalance_cli.data.names import as_number, listing, matches
+from imbalance_cli.data.names import TRUTH, as_number, is_boolean, key, listing, matches
 from imbalance_cli.errors import InputError
 
 MAX_CLASSES = 100
 
 
-class Task(NamedTuple):
+class SeveralLabels(InputError):
+    """There are more than two labels, and nothing says what to do with them."""
+
+
+class Labelling(NamedTuple):
     name: str
     y: Ints
     classes: tuple[str, ...]  # of two, the negative and then the positive
@@ -27,7 +31,9 @@ class Labels:
     codes: Ints  # each row's position in `texts`
     where: str  # the file and column, for messages
 
-    def tasks(self, name: str, positive: Sequence[str], multiclass: bool = False) -> list[Task]:
+    def tasks(
+        self, name: str, positive: Sequence[str], multiclass: bool = False
+    ) -> list[Labelling]:
         if len(self.texts) < 2:
             found = f"only the label {listing(self.texts)}" if self.texts else "no labels"
             raise InputError(f"{self.where} holds {found}; set `target:` to a column with two")
@@ -42,11 +48,11 @@ class Labels:
             return [self._two_classes(f"{name}:{text}", [i]) for i, text in enumerate(self.texts)]
         return [self._two_classes(name, sorted({self._find(typed) for typed in positive}))]
 
-    def _task(self, name: str, class_of: Ints, classes: Sequence[str], notice: str) -> Task:
+    def _task(self, name: str, class_of: Ints, classes: Sequence[str], notice: str) -> Labelling:
         labels = dict(zip(self.texts, class_of.tolist(), strict=True))
-        return Task(name, class_of[self.codes], tuple(classes), labels, notice)
+        return Labelling(name, class_of[self.codes], tuple(classes), labels, notice)
 
-    def _two_classes(self, name: str, chosen: list[int]) -> Task:
+    def _two_classes(self, name: str, chosen: list[int]) -> Labelling:
         others = [text for i, text in enumerate(self.texts) if i not in chosen]
         if not others:
             raise InputError(f"{self.where}: `positive:` lists every label; leave one out")
@@ -60,7 +66,7 @@ class Labels:
         )
         return self._task(name, class_of, (several if others[1:] else others[0], positive), notice)
 
-    def _all_classes(self, name: str) -> Task:
+    def _all_classes(self, name: str) -> Labelling:
         """In scikit-learn's order: by value if all are numbers, else by character."""
         self._check_count()
         values = list(map(as_number, self.texts))
@@ -71,7 +77,10 @@ class Labels:
         return self._task(name, np.argsort(order), classes, notice)
 
     def _find(self, typed: str) -> int:
-        if len(found := matches(typed, self.texts)) != 1:
+        found, keys = matches(typed, self.texts), list(map(key, self.texts))
+        if not found and is_boolean(set(keys)):
+            found = [i for i, each in enumerate(keys) if TRUTH[each] == TRUTH.get(key(typed))]
+        if len(found) != 1:
             raise InputError(
                 f"{self.where} has no label {typed!r}; set `positive:` to one of "
                 f"{listing(self.texts, 20)}"
@@ -80,7 +89,7 @@ class Labels:
 
     def _rarer(self) -> int:
         if len(self.texts) > 2:
-            raise InputError(
+            raise SeveralLabels(
                 f"{self.where} holds {len(self.texts):,} labels ({listing(self.texts)}); "
                 "set `positive:` to one, a list or `each`, or `multiclass: true` to keep them all, "
                 "or set `target:` to another column"

@@ -18,9 +18,9 @@ def load_datasets(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> l
     if frame is None and not spec.path:
         datasets = load_bundled(spec, cv)
     else:
-        from imbalance_cli.data.training import load_own  # pandas is slower than a short run
+        from imbalance_cli.data.training import load_table  # pandas is slower than a short run
 
-        datasets = load_own(spec, base, cv, frame)
+        datasets = load_table(spec, base, cv, frame)
     time = datasets[0].reading.time
     if spec.budget and Budget.parse(spec.budget).period and not (time and time.kind == "date"):
         raise InputError(

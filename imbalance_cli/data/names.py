@@ -10,6 +10,8 @@ from imbalance_cli.errors import InputError, suggest
 
 _INVISIBLE = re.compile("[\0\u200b\ufeff]")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?")
+_PAIRS = ("0 1", "false true f t", "no yes n y", "off on")
+TRUTH = {word: i % 2 for pair in _PAIRS for i, word in enumerate(pair.split())}
 
 
 def tidy(text: str) -> str:
@@ -39,9 +41,16 @@ def key(text: str) -> str:
     return tidy(text).casefold() if re.match(r"\s*0\d", text) else loose(text)
 
 
+def is_boolean(keys: set[str]) -> bool:
+    """Whether `keys` spell just yes and no. Y, N, 0 and T do not: two lack a partner."""
+    sides = [{TRUTH[word] for word in keys.intersection(pair.split())} for pair in _PAIRS]
+    paired = all(len(each) != 1 for each in sides) or keys <= {"0", "1", "false", "true"}
+    return paired and keys <= TRUTH.keys() and len(set().union(*sides)) == 2
+
+
 def bare(name: str) -> str:
-    """Equal for claim_id, Claim ID and claimId."""
-    return re.sub(r"[ _]", "", key(name))
+    """Equal for claim_id, Claim ID, claimId and b'claim_id'."""
+    return re.sub(r"[ _]", "", key(re.sub(r"^b?(['\"])(.*)\1$", r"\2", name)))
 
 
 def matches(typed: str, texts: Sequence[str]) -> list[int]:

@@ -1,5 +1,6 @@
 """How a table was read. A model stores this, and reads new rows by it."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,3 +36,13 @@ class Reading:
     time: Column | None = None  # `cv.column`, under the scheme `time`
     missed: Cost | None = None
     alert: Cost | None = None
+
+
+def as_flags(message: str) -> str:
+    """`message`, for a command that takes `--read KEY=VALUE` in place of a config's `read:`."""
+
+    def flags(match: re.Match[str]) -> str:
+        pairs = re.findall(r'(\w+): ["\[]?(,|[^,"\]]+)', match[1])
+        return f"`{' '.join(f'--read {key}={value}' for key, value in pairs)}`"
+
+    return re.sub(r"`read: \{(.*?)\}`", flags, message)

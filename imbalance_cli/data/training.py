@@ -1,4 +1,4 @@
-"""The user's own files as datasets: which column is the target, and which are features."""
+"""The user's own table as datasets: which column is the target, and which are features."""
 
 import re
 from dataclasses import replace
@@ -9,175 +9,185 @@ import msgspec
 import numpy as np
 
 from imbalance_cli.arrays import Floats
-from imbalance_cli.column import Column
+from imbalance_cli.column import Column, Kind
 from imbalance_cli.config.schema import CV, DatasetSpec
-from imbalance_cli.data.cells import Cells, text_of
-from imbalance_cli.data.columns import Kind, encode, kind_of, learn
+from imbalance_cli.data.columns.categories import learn_levels, spellings
+from imbalance_cli.data.columns.cells import Cells, text_of
+from imbalance_cli.data.columns.entities import ROWS, entity_ids
+from imbalance_cli.data.columns.ids import REPEATS, judge_numbers, judge_texts
+from imbalance_cli.data.columns.kinds import kind_of, learn
 from imbalance_cli.data.costs import learn_costs
-from imbalance_cli.data.dataset import Dataset, Layout, split_keys
-from imbalance_cli.data.formats import frames, read_whole
-from imbalance_cli.data.ids import Unusable
+from imbalance_cli.data.dataset import Dataset
+from imbalance_cli.data.formats import read_whole
+from imbalance_cli.data.formats.table import Request, Table
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.names import find_column, listing, numbered
-from imbalance_cli.data.numbers import read_numbers
 from imbalance_cli.data.reading import Reading
-from imbalance_cli.data.table import Header, Request, Table, stack
 from imbalance_cli.errors import InputError
 from imbalance_cli.rows import Rows
 
 
-class Roles:
-    """The positions of the columns that a config names."""
-
-    def __init__(self, header: Header, spec: DatasetSpec, cv: CV) -> None:
-        def find(*typed: str) -> set[int]:
-            return {find_column(each, header.names, header.where) for each in typed}
-
-        target = header.names[header.target] if spec.target is None else spec.target
-        (self.target,) = find(target)
-        find(header.names[self.target])  # refuses a name that stands twice
-        self.split = None if cv.column is None else find(cv.column).pop()
-        self.dropped = find(*spec.drop)
-        self.kinds: dict[int, Kind] = dict.fromkeys(find(*spec.numeric), "number")
-        self.kinds |= dict.fromkeys(find(*spec.categorical), "category")
-        self.as_text = {self.target, *find(*spec.categorical)}
-        if self.split is not None and cv.scheme != "time":
-            self.as_text.add(self.split)
-        if self.target == self.split or self.target in self.dropped:
-            raise InputError(
-                f"{header.where}: {header.names[self.target]!r} is the target, so it cannot be "
-                "under `drop:` or `cv.column`; set `target:` if the target is another column"
-            )
-
-
-def load_own(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> list[Dataset]:
-    paths = [base / Path(path).expanduser() for path in spec.path]
-    expected = [] if spec.target is None else [spec.target]
-    request = Request(spec.read, expected, lambda header: Roles(header, spec, cv).as_text)
-    table = read_whole(paths, request) if frame is None else frames.table_of(frame)
-    header, roles = table.header, Roles(table.header, spec, cv)
-    file = str(paths[0]) if frame is None else header.where
-    source = spec.name or (paths[0].stem if frame is None else "data")
-    table, labels, notices = _labelled(table, roles.target, spec, file)
-    tasks = labels.tasks(source, spec.positive, spec.multiclass)
-    notices = [*header.notices, *notices]
+def load_table(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> list[Dataset]:
+    paths = [base / Path(path).expanduser() for path in spec.path if frame is None]
+    request = Request(spec.read, [] if spec.target is None else [spec.target])
+    table = _TrainingTable(*read_whole(paths or [frame], request), spec, cv)
+    name, header = spec.name or (paths[0].stem if paths else "data"), table.header
+    where = f"{paths[0] if paths else header.where}, column {table.names[table.target]!r}"
+    tasks = Labels(*table.labels, where).tasks(name, spec.positive, spec.multiclass)
+    time, split = table.split_by()
+    features, repeated = table.features()
+    costs, per_row = learn_costs(spec.costs, table.numbers, len(table.rows), table.notices)
+    options = {k: v for k, v in msgspec.to_builtins(spec.read).items() if v not in (None, ())}
+    layout = header.names, table.target, header.named, options, header.separator
+    reading = Reading(tuple(features), *layout, time=time, **costs)
+    notices, counts = table.notices, tuple(np.diff([0, *table.ends]).tolist())
     for path in paths:  # notices are recorded with the results, which hold no local paths
         notices = [notice.replace(str(path), path.name) for notice in notices]
-    cells = [
-        Cells(name, values, table.place, header.decimal, spec.read.missing)
-        for name, values in zip(numbered(header.names), table.columns, strict=True)
-    ]
-    split_by = None if roles.split is None else _split_by(cells[roles.split], spec, cv, notices)
-    features, unusable = _features(cells, header, roles, spec, cv)
-    left_out = {name: why.reason for name, why in unusable.items()}
-    if not features:
-        raise InputError(
-            f"{file}: no feature is left (left out: {listing(list(left_out)) or 'none'}); "
-            "check the separator, or keep a column with `numeric:` or `categorical:`"
-        )
-    X = stack(list(features.values()))
-    repeated = [each for each in cells if each.name in unusable and unusable[each.name].groups]
-    repeated.sort(key=lambda each: -unusable[each.name].groups)
-    repeated_ids = {each.name: _split_by(each, spec, CV("group"), []) for each in repeated}
-
-    def numbers(typed: str) -> tuple[Column, Floats]:
-        each = cells[find_column(typed, header.names, header.where)]
-        values, unit = read_numbers(each)
-        return Column(each.name, unit=unit, decimal=header.decimal), values
-
-    costs, per_row = learn_costs(spec.costs, numbers, len(X), notices)
-    time = None
-    if cv.scheme == "time" and roles.split is not None:
-        by = cells[roles.split]
-        time = encode(by, Column(by.name, kind_of(by), dates=spec.read.dates))[0]
-    options = {k: v for k, v in msgspec.to_builtins(spec.read).items() if v not in (None, ())}
-    reading = Reading(tuple(features), header.names, roles.target, header.named, options, **costs)
-    return [
-        Dataset(
-            task.name,
-            Rows(X, task.y, tuple(features), task.classes, **split_keys(cv, split_by), **per_row),
-            header.names[roles.target],
-            left_out,
-            (task.notice, *notices),
-            Layout(header.names, roles.target, header.named, header.decimal, spec.read),
-            repeated_ids,
-            replace(reading, classes=task.classes, labels=task.labels, time=time),
-            source,
-            tuple(np.diff([0, *(table.file_ends or [len(X)])]).tolist()),
-        )
-        for task in tasks
-    ]
+    target, left_out, merged = header.names[table.target], table.left_out, table.merged
+    del table  # its texts are larger than the numbers, which are about to be copied
+    rows = Rows(np.column_stack([*features.values()]), columns=reading.columns, **split, **per_row)
+    whole = Dataset(
+        name, rows, target, left_out, (*notices,), repeated, reading, "", counts, merged
+    )
+    return [whole.labelled(task, [task.notice]) for task in tasks]
 
 
-def _labelled(
-    table: Table, target: int, spec: DatasetSpec, file: str
-) -> tuple[Table, Labels, list[str]]:
-    """The rows that have a label, their labels, and what to tell of the others."""
-    notices = []
-    if _ends_with_totals(table):
-        notices.append(f"{table.place(len(table) - 1)} holds totals, and was left out")
-        table = table.take(np.arange(len(table) - 1))
-    name = table.header.names[target]
-    texts, codes = Cells(name, table.columns[target], table.place, None, spec.read.missing).levels()
-    if unlabelled := int(np.count_nonzero(codes < 0)):
-        first = table.place(int(np.argmin(codes)))
-        notices.append(f"left out {_rows(unlabelled)} without a label (the first: {first})")
-        table, codes = table.take(np.flatnonzero(codes >= 0)), codes[codes >= 0]
-    return table, Labels(texts, codes, f"{file}, column {name!r}"), notices
+class _TrainingTable:
+    """The rows that have a label, and the roles that a config gives to the columns."""
+
+    def __init__(self, table: Table, ends: list[int], spec: DatasetSpec, cv: CV) -> None:
+        self.rows, self.header, self.spec, self.cv = table, table.header, spec, cv
+        self.names, self.notices = numbered(table.header.names), list(table.header.notices)
+        self.left_out: dict[str, str] = {}
+        self.merged: dict[str, list[list[str]]] = {}
+        self.dropped = set(map(self.find, spec.drop))
+        self.target = self.find(spec.target or table.header.names[table.header.target])
+        self.split = None if cv.column is None else self.find(cv.column)
+        others = ["" if i in self.dropped else name for i, name in enumerate(table.header.names)]
+        if self.target == self.split or self.target in self.dropped:
+            raise InputError(
+                f"{self.header.where}: {self.names[self.target]!r} is the target, so it cannot be "
+                "under `drop:` or `cv.column`; set `target:` if the target is another column"
+            )
+        find_column(others[self.target], others, self.header.where)  # refuses a copy of it
+        if _ends_with_totals(table):
+            self.notices.append(f"{table.place(len(table) - 1)} holds totals, and was left out")
+            self.rows = table.take(np.arange(len(table) - 1))
+        texts, codes = learn_levels(cells := self.cells(self.target), self.declared(self.target))
+        self._note_merged(cells, self.target)
+        if blank := np.count_nonzero(codes < 0):
+            first = table.place(int(np.argmin(codes)))
+            self.notices.append(f"left out {_rows(blank)} without a label (the first: {first})")
+            self.rows = self.rows.take(np.flatnonzero(codes >= 0))
+        self.labels, self.ends = (texts, codes[codes >= 0]), [(codes[:e] >= 0).sum() for e in ends]
+
+    def find(self, typed: str) -> int:
+        return find_column(typed, self.header.names, self.header.where)
+
+    def cells(self, i: int) -> Cells:
+        mark = self.spec.read.decimal or self.header.decimal
+        return Cells(self.names[i], self.rows.columns[i], self.rows.place, mark, self.spec.read)
+
+    def declared(self, i: int) -> tuple[str, ...]:
+        return self.header.declared[i].levels if i in self.header.declared else ()
+
+    def numbers(self, typed: str) -> tuple[Column, Floats]:
+        return learn(cells := self.cells(self.find(typed)), Column(cells.name))
+
+    def _column(self, cells: Cells, i: int, stated: Kind | None = None) -> Column:
+        column = self.header.declared.get(i, Column(""))
+        kind = "date" if column.kind == "date" else None
+        kind = stated or kind or kind_of(cells, nominal=column.kind == "category")
+        return replace(column if kind == column.kind else Column("", kind), name=cells.name)
+
+    def _note_merged(self, cells: Cells, i: int) -> None:
+        if merged := [texts for texts in spellings(cells, self.declared(i)) if len(set(texts)) > 1]:
+            self.merged[cells.name] = [list(dict.fromkeys(texts)) for texts in merged]
+
+    def features(self) -> tuple[dict[Column, Floats], dict[str, Floats]]:
+        """The features; and the left-out ids that repeat, finest first, with their groups."""
+        stated: dict[int, Kind] = dict.fromkeys(map(self.find, self.spec.numeric), "number")
+        stated |= dict.fromkeys(map(self.find, self.spec.categorical), "category")
+        found = {}
+        for i in sorted({*range(len(self.names))} - {self.target, self.split, *self.dropped}):
+            if isinstance(each := self._feature(i, stated.get(i)), str):
+                self.left_out[self.names[i]] = each
+            else:
+                found[i] = each
+        ids = [i for i, name in enumerate(self.names) if self.left_out.get(name) == REPEATS]
+        known = [*ids, *list(self.dropped)[:50], *[self.split] * (self.cv.scheme == "group")]
+        groups = [self.cells(i).factors[0][:ROWS] * 1.0 for i in known if i is not None]
+        judged = {c.name for i, (c, _) in found.items() if i not in stated | self.header.declared}
+        ids += map(self.names.index, entity_ids(dict(found.values()), groups, judged))
+        for i in ids:
+            self.left_out[self.names[i]], _ = REPEATS, found.pop(i, None)
+            if self.cv.column:  # no row is then tested on its own entity's later or other labels
+                found[i] = learn(self.cells(i), Column(self.names[i], "category"))
+                del self.left_out[self.names[i]]
+        if self.date and self.split not in self.dropped:
+            found[self.split or 0] = replace(self.date[0], calendar_only=True), self.date[1]
+        if not found:
+            raise InputError(
+                f"{self.header.where}: no feature is left (left out: {listing([*self.left_out])}); "
+                "check the separator, or keep a column with `numeric:` or `categorical:`"
+            )
+        repeated = {self.names[i]: self._groups(i)[0] for i in ids if not self.cv.column}
+        finest = sorted(repeated, key=lambda name: -len(np.unique(repeated[name])))
+        return dict(found[i] for i in sorted(found)), {name: repeated[name] for name in finest}
+
+    def _feature(self, i: int, stated: Kind | None) -> tuple[Column, Floats] | str:
+        """A column and its values, or why it is no feature."""
+        if i in self.header.ignored and not stated:
+            return self.header.ignored[i]
+        column = self._column(cells := self.cells(i), i, stated)
+        judged = not stated and i not in self.header.declared
+        if judged and column.kind == "category" and (reason := judge_texts(cells)):
+            return reason
+        column, values = learn(cells, column)
+        if np.isnan(values[0]) and np.isnan(values).all():
+            return "every value is missing"
+        if column.kind in ("category", "boolean"):
+            self._note_merged(cells, i)
+        reason = judge_numbers(cells.name, values) if judged and column.kind == "number" else None
+        return reason or (column, values)
+
+    def _groups(self, i: int) -> tuple[Floats, int]:
+        """Each row's group, and how many rows have none and so are one of their own."""
+        codes = learn_levels(self.cells(i))[1]
+        alone = len(codes) + np.arange(len(codes))
+        return np.where(codes < 0, alone, codes).astype(float), np.count_nonzero(codes < 0)
+
+    def split_by(self) -> tuple[Column | None, dict[str, Any]]:
+        """`cv.column` if it is a time, and its values as an argument of `Rows`."""
+        self.date: tuple[Column, Floats] | None = None
+        if self.split is None:
+            return None, {}
+        cells, remedy = self.cells(self.split), ", or change `cv.column`"
+        if self.cv.scheme != "time":
+            groups, blank = self._groups(self.split)
+            cells.refuse([blank == len(groups)], "is no group; fill the column in", remedy)
+            notice = f"{_rows(blank)} without a {cells.name!r}: each is a group of its own"
+            self.notices += [notice] * (blank > 0)
+            return None, {"group": groups}
+        column = self._column(cells, self.split)
+        if column.kind != "date" and cells.plain is not None:
+            column = Column(cells.name)
+        problem = "is no date or number, so it cannot order the rows; write it like 2024-01-31"
+        cells.refuse([column.kind not in ("number", "date")], problem, remedy)
+        column, times = learn(cells, column)
+        if np.isnan(times).any():
+            place = f"{cells.place(int(np.isnan(times).argmax()))}, column {cells.name!r}"
+            raise InputError(f"{place}: the row has no time; fill it in{remedy}")
+        self.date = (column, times) if column.kind == "date" else None
+        return column, {"time": times}
 
 
 def _ends_with_totals(table: Table) -> bool:
     for column in table.columns:
         if text := text_of(column[-1]).strip():
             totals = re.fullmatch(r"(grand )?(totals?|sum|summe):?", text, re.IGNORECASE)
-            return bool(totals) and column[-1] not in column[:-1]
+            return bool(totals) and not (column[:-1] == column[-1]).any()
     return False
-
-
-def _features(
-    cells: list[Cells], header: Header, roles: Roles, spec: DatasetSpec, cv: CV
-) -> tuple[dict[Column, Floats], dict[str, Unusable]]:
-    features, unusable = {}, {}
-    for i, each in enumerate(cells):
-        if i == roles.target or i in roles.dropped:
-            continue
-        if i == roles.split and (cv.scheme != "time" or kind_of(each) != "date"):
-            continue
-        if i in header.ignored and i not in roles.kinds:
-            unusable[each.name] = Unusable("not among the file's @inputs")
-            continue
-        kind = roles.kinds.get(i) or kind_of(each, nominal=i in header.categorical)
-        learned = learn(each, kind, spec.read.dates, judged=i not in roles.kinds)
-        if isinstance(learned, Unusable) and learned.groups and cv.column:
-            learned = learn(each, "category", None, judged=False)
-        if isinstance(learned, Unusable):
-            unusable[each.name] = learned
-        else:
-            column = replace(learned[0], calendar_only=i == roles.split, decimal=header.decimal)
-            features[column] = learned[1]
-    return features, unusable
-
-
-def _split_by(cells: Cells, spec: DatasetSpec, cv: CV, notices: list[str]) -> Floats:
-    """Each row's group, as a code, or its time, as a number."""
-    kind = kind_of(cells) if cv.scheme == "time" else "category"
-    if cv.scheme == "time" and kind not in ("number", "date"):
-        raise InputError(
-            f"{cells.place(0)}, column {cells.name!r}: {cells.texts[0][:40]!r} is no date or "
-            "number, so it cannot order the rows; write it like 2024-01-31, or change `cv.column`"
-        )
-    learned = learn(cells, kind, spec.read.dates, judged=False)
-    values = np.full(len(cells.values), np.nan) if isinstance(learned, Unusable) else learned[1]
-    blank = np.flatnonzero(np.isnan(values))
-    if len(blank) and (cv.scheme == "time" or len(blank) == len(values)):
-        raise InputError(
-            f"{cells.place(blank[0])}, column {cells.name!r}: the row has no {cv.scheme}, and "
-            "the split needs it; fill it in, or change `cv.column`"
-        )
-    if len(blank):
-        values[blank] = len(values) + blank
-        notices.append(f"{_rows(len(blank))} without a {cells.name!r}: each is a group of its own")
-    return values
 
 
 def _rows(count: int) -> str:

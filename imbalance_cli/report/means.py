@@ -5,11 +5,11 @@ from math import isnan, nan
 from pathlib import Path
 from typing import NamedTuple
 
-from imbalance_cli.data.cells import MISSING, text_of
+from imbalance_cli.data.columns.cells import MISSING, text_of
+from imbalance_cli.data.columns.numbers import LARGEST, parse_number
 from imbalance_cli.data.formats import read_whole
+from imbalance_cli.data.formats.table import Request
 from imbalance_cli.data.names import find_column, key, listing, matches, tidy
-from imbalance_cli.data.numbers import LARGEST, parse_number
-from imbalance_cli.data.table import Request
 from imbalance_cli.errors import InputError
 from imbalance_cli.results.summary import MEAN, Cell, MeanTable
 from imbalance_cli.spreadsheet import from_text
@@ -30,7 +30,7 @@ class Stated(NamedTuple):
 
 def read_means(path: Path, also_required: Sequence[str] = ()) -> list[Stated]:
     required = (*REQUIRED, *also_required)
-    table = read_whole([path], Request(expected=REQUIRED, as_text=lambda h: range(len(h.names))))
+    table, _ = read_whole([path], Request(expected=REQUIRED))
     header = table.header
     if absent := [name for name in required if not matches(name, header.names)]:
         raise InputError(

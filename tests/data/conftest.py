@@ -77,10 +77,10 @@ def column():
 @pytest.fixture
 def assert_same():
     def assert_same(found, expected):
-        np.testing.assert_array_equal(found.X, expected.X)
-        np.testing.assert_array_equal(found.y, expected.y)
-        assert [(c.kind, c.levels) for c in found.columns] == [
-            (c.kind, c.levels) for c in expected.columns
+        np.testing.assert_array_equal(found.rows.X, expected.rows.X)
+        np.testing.assert_array_equal(found.rows.y, expected.rows.y)
+        assert [(c.kind, c.levels) for c in found.rows.columns] == [
+            (c.kind, c.levels) for c in expected.rows.columns
         ]
 
     return assert_same

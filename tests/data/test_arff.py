@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from imbalance_cli.data.formats import read_whole
-from imbalance_cli.data.table import Request
+from imbalance_cli.data.formats.table import Request
 from imbalance_cli.errors import InputError
 
 CSV = "size,colour,class\n1.5,dark red,no\n0,blue,yes\n?,dark red,no\n"
@@ -76,7 +76,9 @@ def test_a_bad_header(refusal):
 
 def test_a_small_file_that_stands_for_a_huge_table(refusal):
     attributes = "".join(f"@attribute a{i} real\n" for i in range(10_000))
-    assert "limit is 200,000,000" in refusal(f"@relation r\n{attributes}@data\n" + "{}\n" * 30_000)
+    assert "sparse file is 30,000,000 zeros" in refusal(
+        f"@relation r\n{attributes}@data\n" + "{}\n" * 30_000
+    )
 
 
 def quoted(text):
@@ -95,7 +97,7 @@ def test_what_is_written_is_read(save, rows, sparse, comma):
         return f"{{{cells}}} % note\n" if sparse else f"{cells}\n"
 
     head = "@relation r\n" + "".join(f"@attribute '{n}, %' string\n" for n in "abc") + "@data\n"
-    table = read_whole([save(head + "".join(map(line, rows)))], Request())
+    table, _ = read_whole([save(head + "".join(map(line, rows)))], Request())
     assert table.header.names == ("a, %", "b, %", "c, %")
     assert np.transpose(table.columns).tolist() == rows
 

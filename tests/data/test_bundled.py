@@ -30,26 +30,26 @@ def test_rows_values_and_order(row):
         i @ data.rows.X.sum(axis=1),
     ]
     assert found == pytest.approx(list(map(float, row[1:])), rel=1e-7)
-    assert data.layout.names[-1] == data.target
+    assert data.reading.names[-1] == data.target
 
 
 def test_the_catalogue_is_the_published_table_and_iris():
     assert list(catalogue()) == [row[0] for row in CHECKSUMS] + ["iris"]
     assert [
-        (data.name, data.rows.is_positive.sum(), data.negative) for data in bundled("iris")
+        (data.name, data.rows.is_positive.sum(), data.rows.classes[0]) for data in bundled("iris")
     ] == [(f"iris:{species}", 50, "other") for species in ("setosa", "versicolor", "virginica")]
 
 
 def test_drop_and_positive():
     (whole,), (less,) = bundled("german"), bundled("german", drop=("1", "attribute24"))
-    np.testing.assert_array_equal(less.X, whole.X[:, 1:-1])
-    assert bundled("yeast6", positive=("me3",))[0].y.sum() == 163
+    np.testing.assert_array_equal(less.rows.X, whole.rows.X[:, 1:-1])
+    assert bundled("yeast6", positive=("me3",))[0].rows.y.sum() == 163
 
 
 def test_refusals():
     with pytest.raises(InputError, match="did you mean 'yeast6'"):
         bundled("yeest6")
-    with pytest.raises(InputError, match="only `positive:` and `drop:`"):
+    with pytest.raises(InputError, match="is bundled: remove `target`"):
         bundled("wine", target="alcohol")
 
 

@@ -2,7 +2,6 @@ from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pytest
-from imbalance_cli.evaluation.preprocess import MAX_LEVELS, fit_transform
 
 from imbalance_cli.config.schema import CV
 
@@ -15,7 +14,7 @@ random = np.random.default_rng(0)
 @pytest.mark.parametrize(
     ("typed", "value"),
     [
-        *((gap, np.nan) for gap in ("", " ", "?", "<null>", "NA", "n/a", "NULL", "#N/A", "-")),
+        *((gap, np.nan) for gap in ("", " ", "?", "<null>", "NA", "n/a", "NULL", "#DIV/0!", "-")),
         ("1,280.50", 1280.5),
         ("1,280", 1280),
         ("1 280.5", 1280.5),
@@ -36,7 +35,7 @@ def test_one_odd_number_among_plain_ones(typed, value, at, load, column):
 
 @pytest.mark.parametrize("at", [0, 250])
 @pytest.mark.parametrize(
-    "typed", ["12x", "inf", "-Infinity", "1e999", "#DIV/0!", "1.2.3", "5%", "12.-", "-12-"]
+    "typed", ["12x", "inf", "-Infinity", "1e999", "1.2.3", "5%", "12.-", "-12-"]
 )
 def test_one_bad_number(typed, at, refusal, column):
     message = refusal(column([*PLAIN[:at], typed, *PLAIN[at:]]))
@@ -46,8 +45,8 @@ def test_one_bad_number(typed, at, refusal, column):
 def test_a_word_for_missing(load, refusal, column):
     content = column([*PLAIN[:50], *["unknown"] * 70])
     assert "read: {missing:" in refusal(content)
-    assert np.isnan(load(content, read={"missing": ("Unknown",)}).X[:, 0]).sum() == 70
-    assert np.isnan(load(column([1, -999, 2]), read={"missing": ("-999",)}).X[1, 0])
+    assert np.isnan(load(content, read={"missing": ("Unknown",)}).rows.X[:, 0]).sum() == 70
+    assert np.isnan(load(column([1, -999, 2]), read={"missing": ("-999",)}).rows.X[1, 0])
 
 
 def test_units(load, refusal, column):
@@ -59,9 +58,9 @@ def test_units(load, refusal, column):
 def test_a_mark_that_could_be_either(load, refusal):
     content = "x;label\n950;no\n1.280;yes\n12.000;no\n"
     assert "line 3, column 'x': '1.280' could hold a decimal mark" in refusal(content)
-    assert load(content, read={"decimal": ","}).X[:, 0].tolist() == [950, 1280, 12000]
-    assert load(content, read={"decimal": "."}).X[:, 0].tolist() == [950, 1.28, 12]
-    assert load("x;y;label\n950;1,5;no\n1.280;2;yes\n").X[:, 0].tolist() == [950, 1280]
+    assert load(content, read={"decimal": ","}).rows.X[:, 0].tolist() == [950, 1280, 12000]
+    assert load(content, read={"decimal": "."}).rows.X[:, 0].tolist() == [950, 1.28, 12]
+    assert load("x;y;label\n950;1,5;no\n1.280;2;yes\n").rows.X[:, 0].tolist() == [950, 1280]
 
 
 def test_booleans(load, column):
@@ -74,16 +73,9 @@ def test_categories(load, column):
     data = load(column(["EU", "NA", "eu ", "", "None", "EU"]))
     assert data.rows.columns[0].levels == ("EU", "NA", "None")
     np.testing.assert_array_equal(data.rows.X[:, 0], [0, 1, 0, np.nan, 2, 0])
-    assert load(column(["0", "1", "2", "3+"] * 10)).columns[0].kind == "category"
+    assert load(column(["0", "1", "2", "3+"] * 10)).rows.columns[0].kind == "category"
     zips = load(column(["01234", "75001", "01234"]), categorical=("x",))
     assert zips.columns[0].levels == ("01234", "75001")
-
-
-def test_thousands_of_categories_give_few_columns(load, column):
-    data = load(column([f"t{i % 2000}" for i in range(6000)]))
-    assert len(data.rows.columns[0].levels) == 2000
-    _, X = fit_transform(["standard"], data.rows.X, np.array([True, False]))
-    assert X.shape[1] == MAX_LEVELS + 1
 
 
 @pytest.mark.parametrize(
@@ -103,24 +95,31 @@ def test_dates(spelling, load, column):
 
 def test_times_of_day_count(load, column):
     noon = datetime(2024, 1, 31, 12, tzinfo=UTC).timestamp() / 86400
-    assert load(column(["31/01/2024 12:00 PM", "2024-01-31 12:00"])).X[:, 0].tolist() == [noon] * 2
+    assert (
+        load(column(["31/01/2024 12:00 PM", "2024-01-31 12:00"])).rows.X[:, 0].tolist()
+        == [noon] * 2
+    )
 
 
 def test_a_time_without_a_date_is_a_number_of_hours(load, column):
-    assert load(column(["09:30", "12:15:00 AM", "1:45 pm"])).X[:, 0].tolist() == [9.5, 0.25, 13.75]
+    assert load(column(["09:30", "12:15:00 AM", "1:45 pm"])).rows.X[:, 0].tolist() == [
+        9.5,
+        0.25,
+        13.75,
+    ]
 
 
 def test_day_and_month_that_cannot_be_told_apart(load, refusal, column):
     content = column(["01/01/2024", "01/02/2024", "01/03/2024"])
     assert "line 3, column 'x': '01/02/2024' could have its day or its month" in refusal(content)
-    assert np.diff(load(content, read={"dates": "day-first"}).X[:, 0]).tolist() == [31, 29]
-    assert np.diff(load(content, read={"dates": "month-first"}).X[:, 0]).tolist() == [1, 1]
+    assert np.diff(load(content, read={"dates": "day-first"}).rows.X[:, 0]).tolist() == [31, 29]
+    assert np.diff(load(content, read={"dates": "month-first"}).rows.X[:, 0]).tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("typed", ["01/31/2024", "31/02/2024", "2024-13-01", "soon"])
 def test_one_bad_date(typed, refusal, column):
     cells = [*(f"{day:%d/%m/%Y}" for day in DAYS), typed]
-    assert f"line 42, column 'x': '{typed}' is not a date" in refusal(column(cells))
+    assert f"line 42, column 'x': '{typed}' is not a day-first date" in refusal(column(cells))
 
 
 @pytest.mark.parametrize(
@@ -156,25 +155,26 @@ def test_left_out(name, cells, reason, load, column):
     ],
 )
 def test_whole_numbers_that_are_features(name, cells, load, column):
-    assert load(column(cells, name)).X[:, 0].tolist() == list(cells)
+    assert load(column(cells, name)).rows.X[:, 0].tolist() == list(cells)
 
 
 def test_numeric_keeps_what_looks_like_an_id(load, column):
-    assert load(column(range(60)), numeric=("x",)).X[:, 0].tolist() == list(range(60))
+    assert load(column(range(60)), numeric=("x",)).rows.X[:, 0].tolist() == list(range(60))
 
 
 def test_a_group_column(load, column):
     big = 2**53  # floats cannot tell these apart
     data = load(column([big, big + 1, big, "", ""]), cv=CV("group", column="x"))
     assert [c.name for c in data.rows.columns] == ["other"]
-    assert np.unique(data.split_by, return_inverse=True)[1].tolist() == [0, 1, 0, 2, 3]
+    assert np.unique(data.rows.group, return_inverse=True)[1].tolist() == [0, 1, 0, 2, 3]
     assert "each is a group of its own" in data.notices[-1]
 
 
 def test_a_time_column(load, refusal, column):
     by_time = CV("time", column="x")
     data = load(column(["31/01/2024", "01/02/2024", "30/12/2023"]), cv=by_time)
-    assert (np.argsort(data.split_by).tolist(), len(data.rows.columns)) == ([2, 0, 1], 1)
-    assert load(column(range(30)), cv=by_time).split_by.tolist() == list(range(30))
+    assert (np.argsort(data.rows.time).tolist(), len(data.rows.columns)) == ([2, 0, 1], 2)
+    assert data.rows.columns[0].calendar_only
+    assert load(column(range(30)), cv=by_time).rows.time.tolist() == list(range(30))
     assert "line 3, column 'x': the row has no time" in refusal(column([1, "", 2]), cv=by_time)
     assert "no date or number" in refusal(column(["May", "June"]), cv=by_time)

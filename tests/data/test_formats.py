@@ -66,13 +66,13 @@ def test_excel(workbook, load, assert_same):
 
 def test_excel_numbers_typed_as_text(workbook, load, refusal):
     rows = [["x", "y"], [1.234, "a"], ["12,5", "b"], [3, "a"]]
-    assert load(workbook(data=rows)).X[:, 0].tolist() == [1.234, 12.5, 3]
+    assert load(workbook(data=rows)).rows.X[:, 0].tolist() == [1.234, 12.5, 3]
     assert "row 6, column 'x'" in refusal(workbook(data=[[], *rows, ["12x", "a"]]))
 
 
 def test_excel_error_cells_are_missing(workbook, load):
     rows = [["x", "y"], [1.5, "a"], ["#DIV/0!", "b"], [3, "a"]]
-    np.testing.assert_array_equal(load(workbook(data=rows)).X[:, 0], [1.5, np.nan, 3])
+    np.testing.assert_array_equal(load(workbook(data=rows)).rows.X[:, 0], [1.5, np.nan, 3])
 
 
 def test_excel_sheets(workbook, load, refusal, assert_same):
@@ -88,11 +88,9 @@ def test_parquet(parquet, load, assert_same):
 
 def test_files_cut_short(workbook, parquet, refusal):
     assert "damaged" in refusal(parquet.read_bytes()[:-20])
-    assert "not a readable workbook" in refusal(workbook(data=ROWS).read_bytes()[:500])
+    assert "cut short" in refusal(workbook(data=ROWS).read_bytes()[:500])
 
 
-def test_a_missing_extra_is_named(workbook, parquet, refusal, monkeypatch):
+def test_a_missing_extra_is_named(workbook, refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "python_calamine", None)
-    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     assert "pip install 'imbx[excel]'" in refusal(workbook(data=ROWS))
-    assert "pip install 'imbx[parquet]'" in refusal(parquet)

@@ -11,7 +11,7 @@ def table(*labels):
 @pytest.mark.parametrize(("rare", "common"), [("yes", "no"), ("no", "yes"), ("1", "2"), ("2", "1")])
 def test_the_rarer_is_positive_and_is_told(rare, common, load):
     data = load(table(common, rare, common))
-    assert (data.rows.is_positive.tolist(), data.positive, data.negative) == (
+    assert (data.rows.is_positive.tolist(), data.positive, data.rows.classes[0]) == (
         [0, 1, 0],
         rare,
         common,
@@ -20,12 +20,12 @@ def test_the_rarer_is_positive_and_is_told(rare, common, load):
 
 
 def test_the_stated_label_may_be_the_larger(load):
-    assert load(table("a", "b", "a"), positive=("a",)).y.tolist() == [1, 0, 1]
+    assert load(table("a", "b", "a"), positive=("a",)).rows.y.tolist() == [1, 0, 1]
 
 
 @pytest.mark.parametrize("spellings", [("Yes", "yes ", "YES", "Yes."), ("1", "1.0", "+1", "1e0")])
 def test_spellings_of_one_label(spellings, load):
-    assert load(table(*spellings, *["0"] * 5)).y.tolist() == [1] * 4 + [0] * 5
+    assert load(table(*spellings, *["0"] * 5)).rows.y.tolist() == [1] * 4 + [0] * 5
 
 
 @pytest.mark.parametrize("label", ["NA", "None", "null"])
@@ -64,9 +64,9 @@ def test_several_classes(save, load, refusal):
     assert "3 labels ('a', 'b', 'c'); set `positive:`" in refusal(path)
     assert "no label 'd'" in refusal(path, positive=("d",))
     assert "every label" in refusal(path, positive=("a", "b", "c"))
-    assert load(path, positive=("b", "c")).y.tolist() == [0, 1, 1, 0]
+    assert load(path, positive=("b", "c")).rows.y.tolist() == [0, 1, 1, 0]
     each = load_datasets(DatasetSpec("t", (path.name,), positive=("each",)), path.parent, CV())
-    assert [(data.name, data.rows.is_positive.sum(), data.negative) for data in each] == [
+    assert [(data.name, data.rows.is_positive.sum(), data.rows.classes[0]) for data in each] == [
         ("t:a", 2, "other"),
         ("t:b", 1, "other"),
         ("t:c", 1, "other"),

@@ -5,48 +5,49 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from imbalance_cli.data.formats import arff, delimited, excel, parquet, svmlight
+from imbalance_cli.data import limits
+from imbalance_cli.data.formats import arff, delimited, excel, frames, svmlight
 from imbalance_cli.data.formats.source import Source
-from imbalance_cli.data.limits import check_file, check_size
+from imbalance_cli.data.formats.table import Header, Request, Table, join
 from imbalance_cli.data.names import bare, listing
-from imbalance_cli.data.table import Header, Request, Table, join
 from imbalance_cli.errors import InputError
 
-FORMATS = (parquet, excel, arff, svmlight, delimited)  # told by their content, in this order
+FORMATS = (frames, excel, arff, svmlight, delimited)  # told by their content, in this order
 
 
-def read_tables(path: Path, request: Request) -> Iterator[Table]:
-    """The rows of a file, in one or more parts."""
-    source = Source(path, request.options.encoding)
+def read_parts(data: Path | pd.DataFrame, request: Request) -> Iterator[Table]:
+    """The rows of a file or a frame, in one or more parts."""
+    if isinstance(data, pd.DataFrame):
+        yield from frames.read_frame(data)
+        return
+    source = Source(data, request.stated.encoding, request.earlier and request.earlier.encoding)
     with source.explaining_errors():
-        reader = next(each for each in FORMATS if each.recognises(source))
-        yield from reader.read(source, request)
+        yield from next(each for each in FORMATS if each.recognises(source)).read(source, request)
 
 
-def read_whole(paths: Sequence[Path], request: Request) -> Table:
-    """The rows of several files, end to end."""
-    parts: list[Table] = []
-    rows, ends = 0, []
-    for path in paths:
-        if path.is_file():
-            check_file(path)
-        before = rows
-        for table in read_tables(path, request):
-            rows += len(table)
-            check_size(rows, len(table.columns), str(path))
+def read_whole(files: Sequence[Path | pd.DataFrame], request: Request) -> tuple[Table, list[int]]:
+    """The rows of several files, end to end, and where each file's rows end."""
+    parts, ends = [], [0]
+    for file in files:
+        name, rows = str(file) if isinstance(file, Path) else frames.FRAME, ends[-1]
+        if isinstance(file, Path) and file.is_file() and file.stat().st_size > limits.MAX_BYTES:
+            raise InputError(f"{file} passes the limit of 2 GB; use a sample of its rows")
+        for table in read_parts(file, request):
+            limits.check_size(rows := rows + len(table), len(table.columns), name)
             parts.append(table)
-        if rows == before:
-            raise InputError(f"{path} has no rows of data; export it again")
+        if rows == ends[-1]:
+            raise InputError(f"{name} has no rows of data; export it again")
         ends.append(rows)
     headers = [part.header for part in parts]
     header = max(headers, key=lambda each: len(each.names)) if headers[0].sparse else headers[0]
     notices = dict.fromkeys(notice for each in headers for notice in each.notices)
-    marks = {each.decimal for each in headers} - {None}
-    decimal = marks.pop() if len(marks) == 1 else None
-    table = join([_arranged(part, header) for part in parts])
-    header = replace(header, notices=tuple(notices), decimal=decimal)
-    return replace(table, header=header, file_ends=tuple(ends))
+    marks = {each.likely_decimal for each in headers} - {None}
+    header = replace(
+        header, notices=tuple(notices), decimal=None if len(marks) != 1 else marks.pop()
+    )
+    return join([_arranged(part, header) for part in parts if len(part)], header), ends[1:]
 
 
 def _arranged(table: Table, header: Header) -> Table:

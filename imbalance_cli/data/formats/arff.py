@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
-from imbalance_cli.data.formats.shape import wrong_width
+import numpy as np
+import pandas as pd
+
+from imbalance_cli.column import Column
+from imbalance_cli.data.columns.cells import Cells
+from imbalance_cli.data.formats.header import wrong_width
 from imbalance_cli.data.formats.source import Source
-from imbalance_cli.data.limits import CELLS_AT_A_TIME, check_size
+from imbalance_cli.data.formats.table import Header, Request, Table, at_lines, text_columns
+from imbalance_cli.data.limits import check_size, rows_at_a_time
 from imbalance_cli.data.names import find_column, key, listing, tidy
-from imbalance_cli.data.table import Header, Request, Table, at_lines, columns_of
 from imbalance_cli.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -19,13 +23,12 @@ _UNCOMMENTED = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=\S)%)*+")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(.*)")
 _KEYWORD = re.compile(r"@([a-zA-Z]+)\s*(.*)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_JAVA_DATES = {  # longer patterns first
+    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM?": "%m", "dd?": "%d", "HH?": "%H"},
+    **{"hh?": "%I", "mm?": "%M", "ss?": "%S", "S+": "%f", "a": "%p", "E+": "%a", "[ZXz]+": "%z"},
+}
 
 Lines = Iterator[tuple[int, str]]
-
-
-class Attribute(NamedTuple):
-    name: str
-    levels: list[str]  # of a nominal one
 
 
 def recognises(source: Source) -> bool:
@@ -36,15 +39,16 @@ def recognises(source: Source) -> bool:
 def read(source: Source, request: Request) -> Iterator[Table]:
     file, lines = str(source), _without_comments(source)
     header, attributes = _declarations(lines, file)
-    # A short sparse file can stand for a huge table.
-    check_size(sum(line[0] == "{" for _, line in source.content("%")), len(attributes), file)
+    if not request.earlier:  # a short sparse file can stand for a huge table
+        given = [line.count(",") + 1 for _, line in source.content("%") if line[0] == "{"]
+        check_size(len(given), len(attributes), file, sum(given))
     defaults = [attribute.levels[0] if attribute.levels else "0" for attribute in attributes]
     while True:
-        part = list(islice(lines, CELLS_AT_A_TIME // len(attributes)))
+        part = list(islice(lines, rows_at_a_time(len(attributes))))
         rows = [_row(line, defaults, f"{file}, line {number}") for number, line in part]
         place = at_lines(file, [number for number, _ in part])
-        table = Table(header, columns_of(rows, len(attributes)), place)
-        _check_levels(table, attributes)
+        table = Table(header, text_columns(rows, len(attributes)), place)
+        _check_declared(table)
         yield table
         if not part:
             return
@@ -57,8 +61,8 @@ def _without_comments(source: Source) -> Lines:
         yield number, line
 
 
-def _declarations(lines: Lines, file: str) -> tuple[Header, list[Attribute]]:
-    attributes: list[Attribute] = []
+def _declarations(lines: Lines, file: str) -> tuple[Header, list[Column]]:
+    attributes: list[Column] = []
     listed: dict[str, set[int]] = {}
     for number, line in lines:
         where, match = f"{file}, line {number}", _KEYWORD.fullmatch(line)
@@ -77,30 +81,41 @@ def _declarations(lines: Lines, file: str) -> tuple[Header, list[Attribute]]:
     raise InputError(f"{file} has no @data line; add one above the rows")
 
 
-def _header(attributes: list[Attribute], listed: dict[str, set[int]], file: str) -> Header:
+def _header(attributes: list[Column], listed: dict[str, set[int]], file: str) -> Header:
     every = set(range(len(attributes)))
     outputs = listed.get("output", set())
+    inputs = listed.get("input") or every - outputs
     return Header(
         file,
         tuple(attribute.name for attribute in attributes),
         target=max(outputs or every),
-        categorical=frozenset(i for i in every if attributes[i].levels),
-        ignored=frozenset(every - (listed.get("input") or every - outputs)),
+        declared={i: each for i, each in enumerate(attributes) if each.kind != "number"},
+        ignored=dict.fromkeys(every - inputs, "not among the file's @inputs"),
         decimal=".",
     )
 
 
-def _attribute(text: str, where: str) -> Attribute:
+def _attribute(text: str, where: str) -> Column:
     if match := _ATTRIBUTE.fullmatch(text):
         name, kind = tidy(_unquoted(match[1])), match[2]
         if kind.startswith("{") and kind.endswith("}"):
-            return Attribute(name, _values(kind[1:-1], where))
-        if re.match(r"numeric|real|integer|string|date", kind, re.IGNORECASE):
-            return Attribute(name, [])
+            return Column(name, "category", tuple(_values(kind[1:-1], where)))
+        if re.match(r"date\b", kind, re.IGNORECASE):
+            return _date(name, _unquoted(kind[4:].strip()))
+        if re.match(r"numeric|real|integer|string", kind, re.IGNORECASE):
+            return Column(name)
     raise InputError(
         f"{where}: expected `@attribute NAME TYPE`, with the type numeric, real, integer, string, "
         "date or {a, b}; put quotes around a name with spaces"
     )
+
+
+def _date(name: str, java: str) -> Column:
+    for pattern, directive in _JAVA_DATES.items():
+        java = re.sub(rf"(?<!%){pattern}", directive, java)
+    order = re.match(r"(%a\W*)?%([dm])", java := java.replace("'", ""))
+    dates = {"d": "day-first", "m": "month-first"}[order[2]] if order else None
+    return Column(name, "date", dates=dates, date_format=java or None)
 
 
 def _unquoted(token: str) -> str:
@@ -153,13 +168,13 @@ def _sparse_row(line: str, defaults: list[str], where: str) -> list[str]:
     return row
 
 
-def _check_levels(table: Table, attributes: list[Attribute]) -> None:
-    for (name, levels), values in zip(attributes, table.columns, strict=True):
-        if levels and (odd := set(values) - set(levels)):
-            allowed = {*map(key, levels), "", "?", "<null>"}
-            if odd := {value for value in odd if key(value) not in allowed}:
-                row = next(i for i, value in enumerate(values) if value in odd)
-                raise InputError(
-                    f"{table.place(row)}, column {name!r}: {values[row][:40]!r} is not among "
-                    f"{listing(levels)}; correct it, or add it to the @attribute line"
-                )
+def _check_declared(table: Table) -> None:
+    for i, column in table.header.declared.items():
+        cells = Cells(column.name, table.columns[i], table.place)
+        allowed = {*map(key, column.levels), "", "?", "<null>"}
+        wrong = np.array([key(text) not in allowed for text in cells.texts], bool)
+        if column.kind == "date":
+            spelling = column.date_format or "ISO8601"
+            wrong &= pd.to_datetime(cells.texts, format=spelling, utc=True, errors="coerce").isna()
+        problem = f"among {listing(column.levels)}" if column.levels else "in the declared format"
+        cells.refuse(wrong, f"is not {problem}; correct it, or its @attribute line")

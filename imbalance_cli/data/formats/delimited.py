@@ -1,28 +1,27 @@
-"""Delimited and space-aligned text. The first rows show how to read it; pandas reads it."""
+"""Delimited and space-aligned text. The first rows show how to read it, and pyarrow reads it."""
 
+import csv
 import re
-import warnings
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow
 
-from imbalance_cli.data.cells import MISSING, text_of
-from imbalance_cli.data.formats.census import Body
-from imbalance_cli.data.formats.dialect import SPACES, find_separator, split
-from imbalance_cli.data.formats.shape import SAMPLE_ROWS, Row, Shape, find_shape, wrong_width
+from imbalance_cli.data.columns.cells import Texts
+from imbalance_cli.data.columns.numbers import marks_shown, parse_number
+from imbalance_cli.data.formats.header import SAMPLE_ROWS, Line, find_header, wrong_width
 from imbalance_cli.data.formats.source import Source
-from imbalance_cli.data.limits import CELLS_AT_A_TIME, MAX_LINE
+from imbalance_cli.data.formats.table import Header, Request, Table, at_lines, text_columns
+from imbalance_cli.data.limits import MAX_LINE, rows_at_a_time
 from imbalance_cli.data.names import tidy
-from imbalance_cli.data.numbers import marks_shown, parse_number
-from imbalance_cli.data.table import Header, Request, Table, at_lines, columns_of
 from imbalance_cli.errors import InputError
 
-DIGITS = frozenset("0123456789")
+_SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": " ", "whitespace": " "}
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 
 def recognises(source: Source) -> bool:
@@ -30,116 +29,142 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, request: Request) -> Iterator[Table]:
-    separator, (header, sample) = _survey(source, request)
-    as_text = set(request.as_text(header))
-    if not sample:
-        yield Table(header, columns_of([], len(header.names)), at_lines(str(source), []))
-        return
-    body = Body(source, separator, sample[0].line, len(header.names) + header.spare)
-    census = body.census(limited=request.whole)
-    if request.whole:  # labels such as 0 and 1 lose nothing as numbers, which parse faster
-        as_text -= {i for i in as_text if all(row.cells[i] in DIGITS for row in sample)}
-    options = _options(body, header, sample, as_text)
-    options |= {"skiprows": census.empty or None, "skipinitialspace": census.spaced}
-    rows = 0
-    for frame in _whole(body, options, census.plain) if request.whole else _chunks(body, options):
-        yield _table(frame, header, body, rows)
-        rows += len(frame)
-    if rows != census.rows:
-        raise InputError(f"{source}: cannot tell where its rows end; check its quotes")
+    header, line = _survey(source, request)
+    file, width = str(source), len(header.names) + header.spare
+    yield Table(header, text_columns([], len(header.names)), at_lines(file, []))
+    notes: list[Line] = []  # lines that may be a footer, unless a row follows them
+    with source.open() as stream:
+        rest = source.lines(stream)
+        list(islice(rest, line - 1))
+        while block := stream.read(4 * width * rows_at_a_time(width)) + next(rest, ""):
+            block, count = block.replace("\0", ""), block.count("\n") + (block[-1] != "\n")
+            if not notes and (columns := _by_pyarrow(block, count, header)):
+                yield Table(header, columns, at_lines(file, range(line, line + count)))
+                line += count
+                continue
+            rows, end = [], line + count
+            lines = chain(re.findall(".*\n|.+", block), rest)  # a quoted cell may run on
+            for row, line in split(lines, header.separator, end - count, file):
+                if row.filled and len(row.cells) < width and _is_note(row):
+                    notes.append(row)
+                elif row.filled and (
+                    notes or len(row.cells) != width or row.length > len(header.names)
+                ):
+                    odd = [*notes, row][0]
+                    raise wrong_width(
+                        f"{file}, line {odd.number}", len(odd.cells), len(header.names)
+                    )
+                elif row.filled:
+                    rows.append(row)
+                if line >= end:
+                    break
+            columns = text_columns([row.cells for row in rows], width)[: len(header.names)]
+            yield Table(header, columns, at_lines(file, [row.number for row in rows]))
+    if notes:
+        notice = f"{file}: the table ends above line {notes[0].number}; the rest was skipped"
+        yield Table(replace(header, notices=(notice,)), text_columns([], 1), at_lines(file, []))
 
 
-def _survey(source: Source, request: Request) -> tuple[str, Shape]:
-    """What the first rows show: the separator, the header and the decimal mark."""
-    options, file = request.options, str(source)
-    with source.open(options.skip or 0) as stream:
-        lines = source.lines(stream)
-        sample = _first_lines(lines)
-        _refuse_other_formats("".join(sample)[:2000], file)
-        separator = find_separator(sample, options.separator, file)
-        rows = split(chain(sample, lines), separator, 1 + (options.skip or 0), file)
-        first = list(islice((row for row in rows if row.filled), min(len(sample), SAMPLE_ROWS)))
-    header, body = find_shape(first, request, file)
+def _is_note(row: Line) -> bool:
+    return row.filled <= 2 and bool(re.search(r"^#|[^\W\d]{2}.* |\d [^\W\d]{3}", row.cells[0]))
+
+
+def _by_pyarrow(block: str, lines: int, header: Header) -> list[Texts] | None:
+    """The columns, if each line is one full row. pyarrow cannot say which line is not."""
+    if header.separator == " " or header.spare or ' "' in block:
+        return None
+    names = list(map(str, range(len(header.names))))
+    try:
+        table = arrow.read_csv(
+            pa.py_buffer(data := block.encode()),
+            arrow.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            arrow.ParseOptions(header.separator),
+            arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != lines or table.columns[-1][-1].as_py().endswith("\n"):  # an open quote
+        return None
+    spaced = " " in block or (header.separator != "\t" and "\t" in block) or not block.isascii()
+    columns = [pc.utf8_trim_whitespace(each) if spaced else each for each in table.columns]
+    empty = np.ones(lines, bool)
+    for column in columns:
+        if not (empty := empty & np.asarray(pc.equal(column, ""))).any():
+            return list(map(Texts, columns))
+    return None
+
+
+def split(
+    lines: Iterable[str], separator: str, start: int, file: str
+) -> Iterator[tuple[Line, int]]:
+    """Every row, by Python's reader, with the number of the line after it."""
+    raw: list[str] = []
+
+    def feed() -> Iterator[str]:
+        for line in lines:
+            raw.append(line.replace("\t", " ").strip() + "\n" if separator == " " else line)
+            yield raw[-1].replace("\0", "")
+        if raw:
+            raise csv.Error  # the file ends inside a quote
+
+    try:
+        for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True):
+            if len(raw) > 1 and _swallows_rows(raw, separator, len(cells)):
+                raise csv.Error
+            row = Line(start, list(map(str.strip, cells)), raw[0].startswith('"'))
+            start += len(raw)
+            raw.clear()
+            yield row, start
+    except csv.Error:
+        raise InputError(
+            f'{file}, line {start}: a quote (") opens a value but does not end it; close it just '
+            "before the separator, and double any quote inside"
+        ) from None
+
+
+def _swallows_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether a cell of several lines is really rows between two stray quotes."""
+    list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    rows = [line.split(separator) for line in lines if line.count(separator) == width - 1 > 0]
+    numbers = [{i for i, cell in enumerate(row) if parse_number(cell.strip())} for row in rows]
+    return 2 * len(rows) > len(lines) and (not numbers[0] or bool(numbers[0] & numbers[-1]))
+
+
+def _survey(source: Source, request: Request) -> tuple[Header, int]:
+    """What the first rows show, and the line at which the data starts."""
+    file, skip = str(source), request.stated.skip or 0
+    with source.open() as stream:
+        lines = islice(source.lines(stream), skip, None)
+        sample, size = [], 0
+        while (
+            size < 100 * SAMPLE_ROWS**2 and len(sample) < SAMPLE_ROWS and (line := next(lines, ""))
+        ):
+            sample, size = [*sample, line], size + len(line)
+        if len(re.findall("[\1-\10\16-\32]", "".join(sample)[:2000])) > 20:
+            raise InputError(f"{file} is not text, Excel or Parquet; unpack it, or save it as CSV")
+        separator = _separator([line for line in sample if line.strip()], request, file)
+        rows = (row for row, _ in split(chain(sample, lines), separator, 1 + skip, file))
+        first = list(islice((row for row in rows if row.filled), len(sample)))
+    header, body = find_header(first, request, file)
     cells = (cell for row in body for cell in row.cells[:200] if not cell.isdigit())
     shown = marks_shown(map(parse_number, map(tidy, cells)), enough=200)
-    usual = "." if separator in (",", SPACES) else None
-    found = shown.most_common(1)[0][0] if shown else usual
-    return separator, Shape(replace(header, decimal=options.decimal or found), body)
+    header = replace(
+        header, separator=separator, decimal=max(shown, key=shown.__getitem__, default=None)
+    )
+    return header, body[0].number if body else 2**62
 
 
-def _first_lines(lines: Iterator[str]) -> list[str]:
-    sample, size, filled = [], 0, 0
-    for line in lines:
-        sample.append(line)
-        size, filled = size + len(line), filled + (not line.isspace())
-        if filled == SAMPLE_ROWS or (size > MAX_LINE and len(sample) > 5):
-            break
-    return sample
+def _separator(lines: list[str], request: Request, file: str) -> str:
+    earlier = request.earlier and request.earlier.separator
+    if stated := request.stated.separator or earlier:
+        stated = _SPELLED_OUT.get(stated.casefold(), stated)
+        if len(stated) != 1 or stated in '"\r\n\0' or not stated.isascii():
+            raise InputError(f"{file}: `separator:` must be one character, `tab` or `spaces`")
+        if request.stated.separator or 2 * sum(stated in line for line in lines) > len(lines):
+            return stated
+    import clevercsv
 
-
-def _refuse_other_formats(start: str, file: str) -> None:
-    if re.match(r'\s*(\[\s*[\[{]|\{\s*"|<[?!]|<(html|table))', start, re.IGNORECASE):
-        raise InputError(f"{file} holds JSON, XML or HTML, not a table; save it as CSV")
-    if len(re.findall("[\1-\10\16-\32]", start)) > 20:
-        raise InputError(f"{file} is not text, Excel or Parquet; unpack it, or save it as CSV")
-
-
-def _options(body: Body, header: Header, sample: list[Row], as_text: set[int]) -> dict[str, Any]:
-    """For pandas, which parses plain numbers and leaves all else as text."""
-    gaps = {}
-    for i, column in enumerate(zip(*(row.cells for row in sample), strict=True)):
-        missing = {cell for cell in column if cell.strip().casefold() in MISSING}
-        filled = [cell.strip() for cell in column if cell not in missing]
-        if not all(map(parse_number, filled[:20])):
-            as_text = as_text | {i}
-        # NA is a gap only among numbers.
-        gaps[i] = ["", *(missing - {""} if filled and i not in as_text else ())]
-    decimal = header.decimal
-    return {
-        "sep": r"\s+" if body.separator == SPACES else body.separator,
-        # With no mark known, a number that has one stays text, and is settled later.
-        "decimal": decimal if decimal and decimal != body.separator else "\1",
-        "header": None,
-        "names": range(body.width),
-        "dtype": dict.fromkeys(as_text, object),
-        "na_values": gaps if any(len(each) > 1 for each in gaps.values()) else [""],
-        "keep_default_na": False,
-    }
-
-
-def _whole(body: Body, options: dict[str, Any], plain: bool) -> Iterator[pd.DataFrame]:
-    source, skip = body.source, body.first_line - 1
-    # Given a path, pandas reads on all cores.
-    direct = plain and source.encoding == "utf-8-sig" and not source.gzipped
-    if direct:
-        options = options | {"header": 0 if skip else None, "compression": None}
-    while True:
-        with (
-            nullcontext(source.path.absolute()) if direct else source.open(skip) as stream,
-            warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
-        ):
-            # Even an empty `dtype` costs pandas a pass over the table.
-            frame = pd.read_csv(stream, **options | {"dtype": options["dtype"] or None})
-        texts = {i for i, dtype in frame.dtypes.items() if dtype.kind not in "iuf"}
-        if texts <= options["dtype"].keys():
-            yield frame
-            return
-        # Words came late in a column, so its earlier cells must be read again as text.
-        options["dtype"] = options["dtype"] | dict.fromkeys(texts, object)
-
-
-def _chunks(body: Body, options: dict[str, Any]) -> Iterator[pd.DataFrame]:
-    with body.source.open(body.first_line - 1) as stream:
-        rows = CELLS_AT_A_TIME // body.width
-        yield from pd.read_csv(stream, **options, chunksize=rows, low_memory=False)
-
-
-def _table(frame: pd.DataFrame, header: Header, body: Body, first_row: int) -> Table:
-    columns = [column.to_numpy() for _, column in frame.items()]
-    columns = [c.astype(str).astype(object) if c.dtype == bool else c for c in columns]
-    used = len(header.names)
-    for spare in columns[used:]:
-        for row in np.flatnonzero(pd.notna(spare)).tolist():
-            if text_of(spare[row]).strip():
-                raise wrong_width(body.place(first_row + row), body.width, used)
-    return Table(header, columns[:used], lambda row: body.place(first_row + row))
+    # It knows no aligned columns, and is slow on long lines.
+    some = [re.sub(r" [ \t]+", " ", line[:2000].strip(" \n\0")) for line in lines[:60]]
+    dialect = clevercsv.Sniffer().sniff("\n".join(some) + "\n", list("\t;|, "))
+    return (dialect and dialect.delimiter) or ","

@@ -2,15 +2,16 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
-from imbalance_cli.data.cells import text_of
-from imbalance_cli.data.formats.shape import SAMPLE_ROWS, Row, find_shape, wrong_width
+import numpy as np
+
+from imbalance_cli.data.columns.cells import text_of
+from imbalance_cli.data.formats.header import SAMPLE_ROWS, Line, find_header, wrong_width
 from imbalance_cli.data.formats.source import Source
+from imbalance_cli.data.formats.table import Request, Table, at_lines
 from imbalance_cli.data.limits import check_size
 from imbalance_cli.data.names import bare, listing, matches
-from imbalance_cli.data.table import Request, Table, at_lines, columns_of
 from imbalance_cli.errors import InputError
 
 Sheet = list[tuple[int, list[Any]]]  # the rows that are not empty, with their numbers
@@ -23,29 +24,28 @@ def recognises(source: Source) -> bool:
 def read(source: Source, request: Request) -> Iterator[Table]:
     file = str(source)
     rows = _choose(_sheets(source), request, file)
-    rows = [(number, row) for number, row in rows if number > (request.options.skip or 0)]
-    first = [Row(number, list(map(text_of, row))) for number, row in rows[:SAMPLE_ROWS]]
-    header, body = find_shape(first, request, file)
-    rows, width = rows[len(first) - len(body) :], len(header.names)
+    rows = [(number, row) for number, row in rows if number > (request.stated.skip or 0)]
+    first = [Line(number, [text_of(c).strip() for c in row]) for number, row in rows[:SAMPLE_ROWS]]
+    header, body = find_header(first, request, file)
+    rows, width = [each for each in rows if body and each[0] >= body[0].number], len(header.names)
     for number, row in rows:
         if any(cell != "" for cell in row[width:]):
             raise wrong_width(f"{file}, row {number}", len(row), width)
-    cells = [list(map(_cell, row[:width])) for _, row in rows]
-    place = at_lines(file, [number for number, _ in rows], "row")
-    yield Table(replace(header, decimal=request.options.decimal), columns_of(cells, width), place)
-
-
-def _cell(value: Any) -> Any:
-    """Numbers stay numbers, so that no decimal mark has to be guessed."""
-    return value if type(value) in (int, float) else text_of(value)
+    # Numbers stay numbers, so that no decimal mark has to be guessed.
+    cells = [[c if type(c) in (int, float) else text_of(c) for c in row[:width]] for _, row in rows]
+    columns = list(np.array(cells, object).reshape(len(rows), width).T)
+    yield Table(header, columns, at_lines(file, [number for number, _ in rows], "row"))
 
 
 def _sheets(source: Source) -> dict[str, Sheet]:
     """The visible sheets that hold something."""
-    calamine = source.needs("python_calamine", "excel")
+    try:
+        import python_calamine as calamine
+    except ImportError:
+        raise InputError(f"{source} needs an extra; run `pip install 'imbx[excel]'`") from None
     sheets = {}
     try:
-        with source.path.open("rb") as stream:
+        with source.open_bytes() as stream:
             book = calamine.CalamineWorkbook.from_filelike(stream)
         for about in book.sheets_metadata:
             if about.visible != calamine.SheetVisibleEnum.Visible:
@@ -57,10 +57,8 @@ def _sheets(source: Source) -> dict[str, Sheet]:
             if filled := [(n, row) for n, row in rows if any(text_of(c).strip() for c in row)]:
                 sheets[about.name] = filled
     except calamine.CalamineError as error:
-        raise InputError(
-            f"{source} is not a readable workbook ({error}); save the table alone, as .xlsx or "
-            "CSV, not zipped and without a password"
-        ) from None
+        remedy = "save the table alone, as .xlsx or CSV, without a password"
+        raise InputError(f"{source} is not a readable workbook ({error}); {remedy}") from None
     return sheets
 
 
@@ -69,7 +67,8 @@ def _choose(sheets: dict[str, Sheet], request: Request, file: str) -> Sheet:
     names = list(sheets)
     if len(names) < 2:
         return sheets[names[0]] if names else []
-    if request.options.sheet is not None and (found := matches(request.options.sheet, names)):
+    sheet = request.stated.sheet or (request.earlier and request.earlier.sheet)
+    if sheet and (found := matches(sheet, names)):
         return sheets[names[found[0]]]
     expected = set(map(bare, request.expected))
     likely = [
@@ -77,10 +76,6 @@ def _choose(sheets: dict[str, Sheet], request: Request, file: str) -> Sheet:
         for rows in sheets.values()
         if any(expected <= {bare(text_of(cell)) for cell in row} for _, row in rows[:30])
     ]
-    # A stated sheet that is absent is a slip, unless it was stated for an earlier file.
-    if len(likely) != 1 or (request.options.sheet is not None and request.whole):
-        raise InputError(
-            f"{file} has the sheets {listing(names)}; choose one with `read: {{sheet: …}}`, or "
-            "save it alone"
-        )
+    if len(likely) != 1 or request.stated.sheet:
+        raise InputError(f"{file} has the sheets {listing(names)}; set `read: {{sheet: …}}`")
     return likely[0]

@@ -1,87 +1,91 @@
-"""A data file, gzipped or not, as bytes and as text."""
+"""A data file, compressed or not, as bytes and as text."""
 
+import bz2
 import codecs
 import gzip
 import io
+import lzma
+import re
+import zipfile
 import zlib
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TextIO
 
+import chardet
+
 from imbalance_cli.data.limits import MAX_LINE
+from imbalance_cli.data.names import listing
 from imbalance_cli.errors import InputError, suggest
 
-BLOCK = 1 << 19  # bytes; with much more, the time goes to fetching fresh memory
+_PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh\\d1AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_DAMAGED = (gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
 class Source:
     path: Path
-    legacy_encoding: str | None = None  # of a file that is not Unicode
+    stated_encoding: str | None = None
+    code_page: str | None = None  # of a file that is not Unicode, in place of Windows-1252
 
     def __str__(self) -> str:
         return str(self.path)
 
     @cached_property
     def magic(self) -> bytes:
+        """The first bytes, which tell the format."""
         if not self.path.exists():
             beside = [path.name for path in self.path.parent.glob("*")]
             remedy = suggest(self.path.name, beside) if beside else "check the path"
             raise InputError(f"{self}: no such file; {remedy}")
         if not self.path.is_file():
             raise InputError(f"{self} is a folder or a pipe; give the path of a saved file")
-        with self.path.open("rb") as stream:
-            return stream.read(8)
-
-    @property
-    def gzipped(self) -> bool:
-        return self.magic.startswith(b"\x1f\x8b")
+        with self.open_bytes() as stream:
+            return stream.read(300)
 
     def open_bytes(self) -> IO[bytes]:
-        opener: Any = gzip.open if self.gzipped else open
+        with self.path.open("rb") as stream:
+            start = stream.read(8)
+        if start.startswith(b"PK\3\4"):
+            with zipfile.ZipFile(self.path) as archive:
+                files = [n for n in archive.namelist() if not re.search(r"(^|/)(\.|__MAC)|/$", n)]
+                if not {"[Content_Types].xml", "mimetype"} & {*files}:  # as a workbook has
+                    if len(files) != 1 or archive.getinfo(files[0]).flag_bits & 1:  # a password
+                        raise InputError(f"{self} holds {listing(files)}; unzip it, and name one")
+                    return archive.open(files[0])
+        opener = next((each for magic, each in _PACKED.items() if re.match(magic, start)), open)
         return opener(self.path, "rb")
 
     @cached_property
     def encoding(self) -> str:
-        with self.open_bytes() as stream:
-            # Plain ASCII says nothing of the encoding, and the first accent may come late.
-            while (sample := stream.read(BLOCK)).isascii() and b"\0" not in sample[:2]:
-                if not sample:
-                    return "utf-8-sig"
-            if b"\0" not in sample[:64]:
-                sample += stream.readline(MAX_LINE)  # so as not to end inside a character
-        from charset_normalizer import from_bytes
+        try:
+            usual = codecs.lookup(self.stated_encoding or self.code_page or "cp1252").name
+            "".encode(usual)
+        except LookupError:
+            unknown = self.stated_encoding or self.code_page
+            raise InputError(
+                f"{self}: unknown encoding {unknown!r}; try one such as cp1251"
+            ) from None
+        with self.open_bytes() as stream:  # ASCII says nothing, and the first accent may come late
+            blocks = iter(lambda: stream.read(1 << 16) + stream.readline(MAX_LINE), b"")
+            telling = (block for block in blocks if not block.isascii() or b"\0" in block[:2])
+            sample = b"" if self.stated_encoding else next(telling, b"")
+        found = chardet.detect(sample, include_encodings=[*_UNICODE, "cp1252"])["encoding"] or ""
+        name = found if sample and found.lower().startswith("utf") else usual
+        return "utf-8-sig" if name == "utf-8" else name
 
-        # Left to choose among all code pages, it often takes Western text for Baltic or Czech.
-        wide = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in sample[:64] else []
-        choices = ["utf_8", *wide, codecs.lookup(self.legacy_encoding or "cp1252").name]
-        if not (matches := from_bytes(sample, cp_isolation=choices, threshold=10)):
-            raise UnicodeError
-        # Text is never valid UTF-8 by chance, however odd "γkNN" looks to the library.
-        if not wide and any("utf_8" in match.could_be_from_charset for match in matches):
-            return "utf-8-sig"
-        return matches[0].encoding
-
-    @contextmanager
-    def open(self, skip: int = 0) -> Iterator[TextIO]:
-        """The text after `skip` lines, with every kind of line end as a newline."""
-        with self.open_bytes() as raw, io.TextIOWrapper(raw, self.encoding) as stream:
-            deque(islice(self.lines(stream), skip), maxlen=0)
-            yield stream
+    def open(self) -> TextIO:
+        """The text, with every kind of line end as a newline."""
+        return io.TextIOWrapper(self.open_bytes(), self.encoding)
 
     def lines(self, stream: TextIO) -> Iterator[str]:
         while line := stream.readline(MAX_LINE + 1):
             if len(line) > MAX_LINE:
-                raise InputError(
-                    f"{self} has a line longer than the limit of {MAX_LINE:,} characters; "
-                    "save it with one row on each line"
-                )
+                raise InputError(f"{self} has a line longer than the limit of {MAX_LINE:,} letters")
             yield line
 
     def content(self, comment: str) -> Iterator[tuple[int, str]]:
@@ -91,27 +95,29 @@ class Source:
                 if line and not line.startswith(comment):
                     yield number, line
 
-    def needs(self, module: str, extra: str) -> Any:
-        try:
-            return import_module(module)
-        except ImportError:
-            install = f"pip install 'imbx[{extra}]'"
-            raise InputError(f"{self} needs the {extra} extra; run `{install}`") from None
-
     @contextmanager
     def explaining_errors(self) -> Iterator[None]:
         try:
-            "".encode(self.legacy_encoding or "cp1252")
-        except LookupError:
-            raise InputError(
-                f"{self}: unknown encoding {self.legacy_encoding!r}; use a name such as cp1251"
-            ) from None
-        try:
+            if other := next((n for m, n in _UNSUPPORTED.items() if re.match(m, self.magic)), None):
+                raise InputError(f"{self} is {other}, which imbx does not read; save it as CSV")
             yield
         except UnicodeError:
-            raise InputError(
-                f"{self} is not text in one known encoding; save it as UTF-8 CSV, or set "
-                "`read: {encoding: …}`"
-            ) from None
-        except (gzip.BadGzipFile, EOFError, zlib.error):
+            remedy = "save it as UTF-8 CSV, or set `read: {encoding: …}`"
+            raise InputError(f"{self} is not text in {self.encoding}; {remedy}") from None
+        except _DAMAGED:
             raise InputError(f"{self} is cut short or damaged; copy it again") from None
+
+
+_UNSUPPORTED = {
+    rb"<stata_dta>|[\x69-\x73][\1\2]\1\0": "a Stata file",
+    rb"\$FL[23]": "an SPSS file",
+    rb"\0{12}\xc2\xea\x81|HEADER RECORD\*{7}": "a SAS file",
+    rb"RD[AX]\d\n|X\n\0\0\0": "an R file",
+    rb"ARROW1|FEA1": "a Feather file",
+    rb"\x89HDF|MATLAB \d": "an HDF5 or MATLAB file",
+    rb"SQLite format": "an SQLite database",
+    rb"\x80[\2-\5]|\x93NUMPY": "a pickle or a NumPy file",
+    rb"%PDF": "a PDF file",
+    rb"7z\xbc|Rar!|\x28\xb5\x2f\xfd|(?s:.{257})ustar": "a 7z, RAR, Zstandard or tar archive",
+    rb'(?i)(\xef\xbb\xbf)?\s*(\[\s*[\[{]|\{\s*"|<[?!]|<(html|table))': "JSON, XML or HTML",
+}

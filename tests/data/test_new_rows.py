@@ -1,13 +1,11 @@
 """New rows are read with the training file's types."""
 
-import msgspec
 import numpy as np
 import pytest
 
-from imbalance_cli.column import Column
-from imbalance_cli.data.dataset import Layout
+from imbalance_cli.config.schema import ReadOptions
 from imbalance_cli.data.formats import delimited
-from imbalance_cli.data.scoring import read_chunks
+from imbalance_cli.data.new_rows import read_chunks
 from imbalance_cli.errors import InputError
 
 TRAINING = """amount,filed,code,police,fraud
@@ -20,22 +18,22 @@ NAMES = "amount,filed,code,police\n"
 
 @pytest.fixture
 def read(load, save):
-    """X and the kept cells of `content`, by way of what a model file stores."""
+    """X and the kept cells of `content`, read as a training file was."""
 
-    def read(content, training=TRAINING, keep=(), **spec):
-        data = load(training, **spec)
-        stored = msgspec.json.encode((data.rows.columns, data.layout))
-        columns, layout = msgspec.json.decode(stored, type=tuple[tuple[Column, ...], Layout])
-        chunks = list(read_chunks(save(content, "new.csv"), columns, layout, keep))
-        return [row for X, _ in chunks for row in X.tolist()], [r for _, k in chunks for r in k]
+    def read(content, training=TRAINING, keep=(), stated=None, **spec):
+        reading, stated = load(training, **spec).reading, ReadOptions(**stated or {})
+        chunks = list(read_chunks(save(content, "new.csv"), reading, keep, stated))
+        kept = [list(row) for chunk in chunks for row in zip(*chunk.kept, strict=True)]
+        return [row for chunk in chunks for row in chunk.rows.X.tolist()], kept
 
     return read
 
 
 def test_the_training_file_reads_as_it_did(examples, load):
     data = load(examples / "claims.csv")
-    ((X, kept),) = read_chunks(examples / "claims.csv", data.rows.columns, data.layout, ["fraud"])
-    np.testing.assert_array_equal(X[[label != "" for (label,) in kept]], data.rows.X)
+    (chunk,) = read_chunks(examples / "claims.csv", data.reading, labelled=True)
+    np.testing.assert_array_equal(chunk.rows.X, data.rows.X)
+    assert (chunk.rows.y.tolist(), chunk.unlabelled) == (data.rows.y.tolist(), 8)
 
 
 def test_reordered_and_extra_columns_an_unseen_category_and_no_target(read):
@@ -45,7 +43,7 @@ def test_reordered_and_extra_columns_an_unseen_category_and_no_target(read):
 
 
 def test_types_come_from_the_model(read):
-    assert read(NAMES + "1,01/02/1970,01,no\n") == ([[1, 31, 0, 0]], [[]])
+    assert read(NAMES + "1,01/02/1970,01,no\n") == ([[1, 31, 0, 0]], [])
     with pytest.raises(InputError, match=r"new\.csv, line 2, column 'amount': 'high'"):
         read(NAMES + "high,01/02/1970,01,no\n")
     with pytest.raises(InputError, match="'True' is not a plain number"):
@@ -75,14 +73,14 @@ def test_rows_of_gaps_are_rows_but_empty_lines_are_not(read):
 
 
 def test_chunks(read, monkeypatch):
-    monkeypatch.setattr(delimited, "CELLS_AT_A_TIME", 12)
+    monkeypatch.setattr(delimited, "rows_at_a_time", lambda width: 3)
     rows = [f"{i},01/02/1970,{'01' if i < 6 else 'B'},no\n" for i in range(10)]
     X, kept = read(NAMES + "".join([*rows[:4], "\n,,,\n", *rows[4:]]), keep=["amount"])
     assert [[i, 31, 0 if i < 6 else 2, 0] for i in range(10)] == X
     assert kept == [[str(i)] for i in range(10)]
     with pytest.raises(InputError, match="line 12, column 'police'"):
         read(NAMES + "".join(rows) + "1,01/02/1970,B,maybe\n")
-    with pytest.raises(InputError, match="earlier ones were read as day-first"):
+    with pytest.raises(InputError, match="line 5, column 'filed'.* not a day-first date"):
         read(NAMES + "".join(rows[:3]) + "1,01/31/1970,B,no\n")
 
 

@@ -1,39 +1,36 @@
 """Finding the table among a file's first rows: below any title, with or without a header."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from imbalance_cli.data.cells import MISSING
-from imbalance_cli.data.dates import looks_like_date
+from imbalance_cli.data.columns.cells import MISSING
+from imbalance_cli.data.columns.dates import date_format
+from imbalance_cli.data.columns.ids import hints
+from imbalance_cli.data.columns.numbers import parse_number
+from imbalance_cli.data.formats.table import Header, Request
 from imbalance_cli.data.limits import check_size
 from imbalance_cli.data.names import bare, tidy
-from imbalance_cli.data.numbers import parse_number
-from imbalance_cli.data.table import Header, Request
 from imbalance_cli.errors import InputError
 
 SAMPLE_ROWS = 200
 
 
-class Row(NamedTuple):
-    line: int
-    cells: Sequence[str]
+class Line(NamedTuple):
+    number: int
+    cells: Sequence[str]  # stripped
+    quoted: bool = False  # whether its first cell is
 
     @property
     def filled(self) -> int:
-        return sum(map(bool, map(str.strip, self.cells)))
+        return sum(map(bool, self.cells))
 
-
-class Shape(NamedTuple):
-    header: Header
-    body: list[Row]  # the sampled rows of data
-
-
-def usual_width(rows: Sequence[Row]) -> int:
-    """The commonest number of cells; between equals that of the later row, as titles come first."""
-    widths = Counter(len(row.cells) for row in reversed(rows))
-    return max(widths, key=lambda width: (widths[width], width))
+    @property
+    def length(self) -> int:
+        """Without the empty cells at the end."""
+        return next((i for i in range(len(self.cells), 0, -1) if self.cells[i - 1]), 0)
 
 
 def wrong_width(place: str, found: int, expected: int) -> InputError:
@@ -43,55 +40,59 @@ def wrong_width(place: str, found: int, expected: int) -> InputError:
     )
 
 
-def find_shape(rows: list[Row], request: Request, file: str) -> Shape:
-    """`rows` are the first that are not empty."""
-    if not rows:
+def find_header(rows: list[Line], request: Request, file: str) -> tuple[Header, list[Line]]:
+    """`rows` are the first that are not empty. Those of them that are data are returned."""
+    if not (rows := [row for row in rows if not re.fullmatch(r"(-{3,} ?)+", " ".join(row.cells))]):
         raise InputError(f"{file} is empty; export it again")
-    width = usual_width(rows)
+    widths = Counter(len(row.cells) for row in rows)
+    width = max(widths, key=lambda width: (widths[width], width))
     check_size(0, width, file)
-    full = [row for row in rows if len(row.cells) == width]
-    used = max(_length(row.cells) for row in full)
+    used = max(row.length for row in rows if len(row.cells) == width)
     start, named = _start(rows, width, used, request, file)
-    first, body = rows[start], rows[start + named :]
-    names = [tidy(cell) for cell in first.cells[: _length(first.cells)]] if named else []
+    first, body, ignored = rows[start], rows[start + named :], {}
+    where = f"{file}, line {first.number}" if named else file
+    names = [tidy(cell) for cell in first.cells[: first.length]] if named else []
     if named and len(names) > width and body:
-        raise wrong_width(f"{file}, line {body[0].line}", len(body[0].cells), len(names))
-    if named and len(first.cells) < used:
+        raise wrong_width(f"{file}, line {body[0].number}", len(body[0].cells), len(names))
+    if named and _has_row_names(first, body, used):
+        names, ignored = ["", *names], {0: "the names of the rows"}
+    elif named and len(first.cells) < used:
         raise InputError(
-            f"{file}, line {first.line} names {len(names)} columns, but the rows have {used}; add "
-            f"the missing name, or set `read: {{skip: {first.line}, header: false}}` and give "
-            "columns by position"
+            f"{where} names {len(names)} columns, but the rows have {used}; add the missing name, "
+            f"or set `read: {{skip: {first.number}, header: false}}` and give columns by position"
         )
     names += [""] * (used - len(names))
-    notices = []
-    if start:
-        notices.append(
-            f"{file}: the table starts at line {first.line}; the lines above were skipped"
-        )
-    if not named and request.options.header is None:
+    notices = [f"{file}: the table starts at line {first.number}; the lines above were skipped"]
+    notices *= start > 0
+    if not named and request.stated.header is None:
         notices.append(f"{file}: found no header, so columns go by their position")
-    header = Header(
-        f"{file}, line {first.line}" if named else file,
-        tuple(name.removeprefix("# ") or f"column {i}" for i, name in enumerate(names, 1)),
-        named,
-        spare=max(width - len(names), 0),
-        notices=tuple(notices),
+    names = [name.removeprefix("# ") or f"column {i}" for i, name in enumerate(names, 1)]
+    spare = max(width - len(names), 0)
+    return Header(where, (*names,), named, ignored=ignored, spare=spare, notices=(*notices,)), body
+
+
+def _has_row_names(top: Line, body: list[Line], used: int) -> bool:
+    """As R writes a table: each row starts with a quoted name or its number, and the header not."""
+    if len(top.cells) != used - 1 or not body or hints(top.cells[0], "id"):
+        return False
+    names = [row.cells[0] for row in body]
+    counted = len(names) > 2 and names == [str(i + 1) for i in range(len(names))]
+    return counted or (
+        top.quoted and all(row.quoted for row in body) and len({*names}) == len(body)
     )
-    return Shape(header, body)
 
 
-def _length(cells: Sequence[str]) -> int:
-    """Without the empty cells at the end."""
-    return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
-
-
-def _start(rows: list[Row], width: int, used: int, request: Request, file: str) -> tuple[int, bool]:
+def _start(
+    rows: list[Line], width: int, used: int, request: Request, file: str
+) -> tuple[int, bool]:
     """The position of the table's first row, and whether that row is a header."""
-    options = request.options
+    options = request.stated
     wide = [i for i, row in enumerate(rows) if 2 * row.filled > used]
     if options.header is not False and (start := _expected_header(rows, wide, request)) is not None:
         return start, True
-    fitting = (i for i in wide if _length(rows[i].cells) <= width and len(rows[i].cells) >= used)
+    if options.header is not False and _has_row_names(rows[0], rows[1:], used):
+        return 0, True
+    fitting = (i for i in wide if rows[i].length <= width and len(rows[i].cells) >= used)
     start = 0 if options.skip is not None else next(fitting, 0)
     named = options.header
     if named is None:
@@ -104,7 +105,7 @@ def _start(rows: list[Row], width: int, used: int, request: Request, file: str) 
     return start, False
 
 
-def _expected_header(rows: list[Row], wide: list[int], request: Request) -> int | None:
+def _expected_header(rows: list[Line], wide: list[int], request: Request) -> int | None:
     """The row with most of the expected names, if one has any."""
     expected = {bare(name) for name in request.expected if not name.isdigit()}
     hits = {i: len(expected.intersection(map(bare, rows[i].cells))) for i in wide[:30] if expected}
@@ -117,11 +118,11 @@ def _expected_header(rows: list[Row], wide: list[int], request: Request) -> int 
 
 
 def _is_value(cell: str) -> bool:
-    number = parse_number(cell := cell.strip())
-    return bool(number and not number.unit.isalpha()) or looks_like_date(cell)
+    number = parse_number(cell)
+    return bool(number and not number.unit.isalpha()) or bool(date_format(cell))
 
 
-def _has_values(row: Row, below: Row, width: int) -> bool:
+def _has_values(row: Line, below: Line, width: int) -> bool:
     """Whether `row` has numbers or dates where `below` does, and is no mere caption."""
     shared = any(
         _is_value(a) and _is_value(b) for a, b in zip(row.cells, below.cells, strict=False)
@@ -129,10 +130,10 @@ def _has_values(row: Row, below: Row, width: int) -> bool:
     return shared and (len(row.cells) == width or 2 * row.filled > width)
 
 
-def _is_header(row: Row, below: list[Row], file: str) -> bool:
+def _is_header(row: Line, below: list[Line], file: str) -> bool:
     words, values, novel, familiar = 0, [], 0, 0
-    for i, cell in enumerate(map(str.strip, row.cells[:200])):
-        column = [other.cells[i].strip() for other in below if i < len(other.cells)]
+    for i, cell in enumerate(row.cells[:200]):
+        column = [other.cells[i] for other in below if i < len(other.cells)]
         column = [text for text in column if text.casefold() not in MISSING]
         if cell.casefold() in MISSING or not column:
             continue
@@ -157,6 +158,6 @@ def _is_header(row: Row, below: list[Row], file: str) -> bool:
     if steps == {1} and (len(values) > 2 or values[0] == "0"):
         return True
     raise InputError(
-        f"{file}, line {row.line} could be a header or a row of data; set "
+        f"{file}, line {row.number} could be a header or a row of data; set "
         "`read: {header: true}` or `read: {header: false}`"
     )

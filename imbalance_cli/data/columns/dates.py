@@ -1,0 +1,137 @@
+"""Dates as people write them, as days since 1970. We name the format, and pandas parses by it."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from imbalance_cli.arrays import Floats
+from imbalance_cli.column import Column
+from imbalance_cli.data.columns.cells import Cells
+
+LAST_YEAR = 2039  # that two digits can stand for in training: a loan may run on, a birth is past
+
+_MONTHS = "january february march april may june july august september october november december"
+_PARTS = [  # in the order in which they are replaced
+    (r"(?<![\d:])(\d{8}[T _]?)\d{6}(?=Z?$)", r"\1%H%M%S"),
+    (r"(?<=[ T])\d\d?([:.h])\d\d(?![\d/-]|\.\d{4})|(?<=\d{4}:)\d\d(:)\d\d", r"%H\1\2%M"),
+    (r"(?<=%M)([:.])\d\d", r"\1%S"),
+    (r"(?<=%S)([.,:])\d+", r"\1%f"),
+    (r"(?<=%[MSf])( ?(?:GMT|UTC)?)(?:Z|[-+]\d\d:?(?:\d\d)?)\b", r"\1%z"),
+    (r"(?:%H|(?<= )\d\d?)([^ ]* ?)[ap]m\b", r"%I\1%p"),
+    (r"\b(mon|tues|wednes|thurs|fri|satur|sun)day\b", "%A"),
+    (r"\b(mon|tue|wed|thu|fri|sat|sun)\b", "%a"),
+    (rf"(?<![a-z%])({'|'.join(month[:3] for month in _MONTHS.split())})(?=t?(?![a-z]))", "%b"),
+    (rf"(?<![a-z%])({'|'.join(_MONTHS.split())})", "%B"),
+    (r"(?<= )(?-i:[A-Z]{2,3}T|UTC)\b(?!%)", "%Z"),
+    (r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(?![\d.,])", "%Y%m%d"),
+    (r"(?<!\d)[1-9]\d{3}(?!\d)", "%Y"),
+    (r"(?<!\d)\d\d?(?!\d)", "#"),
+]
+_DATES = {  # what is left without the time, and what its small numbers are
+    r"%Y([-/.])#\1#|%Y年#月#日": "md",
+    r"%Y[-/]#|#/%Y": "m",
+    r"#([-/.]) ?#\1 ?%Y": "??",
+    r"#([-/.])#\1#": "??y",
+    r"#\W*%b\W*%Y|%b\W*#\W+%Y|%Y\W*%b\W*#": "d",
+    r"#\W*%b\W*#|%b\W*#\W+#": "dy",
+    r"%b[-' ]'?#": "y",
+    r"%b\W*%Y|%Y\W*%b|%Y%m%d": "",
+    r"#\.? [^\W\d_]{3,10}\.? %Y": "d",  # a month in another language: refused, not ignored
+}
+_TIME = re.compile(r"%[aA],? |(,? |[T:_]| at )?%[HI].*%[MSfpzZ]( \(.*\))?|(?<=#)(st|nd|rd|th)|Z$")
+_YEAR_LAST = r"^(?:[a-zA-Z]+,? )?({})[-/.] ?({})[-/.] ?\d\d"
+_PAST_12 = r"1[3-9]|2\d|3[01]"
+_SHOWS = {
+    "day-first": _YEAR_LAST.format(_PAST_12, "0?[1-9]|1[0-2]"),
+    "month-first": _YEAR_LAST.format("0?[1-9]|1[0-2]", _PAST_12),
+}
+
+
+def date_format(text: str, order: str | None = "day-first") -> str | None:
+    """The format for `strptime`, if `text` is a date; with a ? where `order` is needed."""
+    if not 6 <= len(text) <= 70 or "%" in text or "#" in text or not re.search(r"\d\d", text):
+        return None
+    shape = text
+    for pattern, directive in _PARTS:
+        shape = re.sub(pattern, directive, shape, flags=re.IGNORECASE)
+    date = re.sub("%B|%bt", "%b", _TIME.sub("", shape))
+    fields = next((each for pattern, each in _DATES.items() if re.fullmatch(pattern, date)), None)
+    if fields is None or re.fullmatch(r"\d\d?\.\d\.\d\d?|\d\.\d\d\.\d\d?", text):  # a version
+        return None
+    if "?" in fields:
+        shown = next((each for each in _SHOWS if re.match(_SHOWS[each], text)), None)
+        first, second = map(int, re.findall(r"\d+", text)[:2])
+        if not shown and max(first, second) > 12:
+            return None
+        if order := order or shown or (first == second and "day-first") or None:
+            fields = fields.replace("??", "dm" if order == "day-first" else "md")
+    return shape.replace("#", "%{}").format(*fields)
+
+
+def learn_dates(cells: Cells, column: Column) -> tuple[Column, Floats]:
+    order, usual = cells.stated.dates or column.dates, column.date_format
+    spelled = Counter(date_format(text, order) for text in cells.sample.texts[:200])
+    if not order and any(re.search("%[dm?][-/.] ?%[dm?]", each or "") for each in spelled):
+        shown = {o: pc.sum(pc.match_substring_regex(cells.filled(), _SHOWS[o])) for o in _SHOWS}
+        if counts := {o: count.as_py() for o, count in shown.items() if count.as_py()}:
+            order = max(counts, key=counts.__getitem__)  # dates of the minority are then refused
+            spelled = Counter(date_format(text, order) for text in cells.sample.texts[:200])
+    usual = usual or next((each for each, _ in spelled.most_common() if each), None) or ""
+    if usual.startswith("%Y-%m-%d") or (
+        not order and re.search("%[dm?].{1,2}%[dm?].*%[yY]", usual)
+    ):
+        usual = ""
+    column = replace(column, dates=order, date_format=usual or None)
+    days = read_dates(cells, column)
+    years = np.unique(days[~np.isnan(days)].astype("M8[D]").astype("M8[Y]")).astype(int) + 1970
+    if "%y" not in usual or not len(years):
+        middle = int(np.median(years)) if len(years) else LAST_YEAR
+        first_year = min(middle - 50, LAST_YEAR - 99) if middle < 2000 else middle - 50
+        return replace(column, first_year=first_year), days
+    # The years form one stretch, which starts after the longest gap between them.
+    gaps = np.diff(years, append=years[0] + 100)
+    end = max(range(len(years)), key=lambda i: (gaps[i], -((years[i] - 2029) % 100 or 100)))
+    last = LAST_YEAR - (LAST_YEAR - years[end]) % 100
+    column = replace(column, first_year=int(last + gaps[end] // 2 - 99))
+    return column, read_dates(cells, column)
+
+
+def read_dates(cells: Cells, column: Column) -> Floats:
+    """By the column's format. A cell in another spelling is read by its own, in the same order."""
+    text = cells.filled()
+    days = parse_dates(text, column.date_format or "ISO8601", column.first_year)
+    left = np.flatnonzero(np.isnan(days) & np.asarray(pc.is_valid(text)))
+    if not len(left):
+        return days
+    rest = replace(cells, values=cells.values[left], place=lambda row: cells.place(left[row]))
+    formats = np.array([date_format(each, column.dates) or "" for each in rest.texts])
+    rest.refuse(
+        ["%?" in each for each in formats],
+        "could have its day or its month first; set `read: {dates: day-first}` or "
+        "`read: {dates: month-first}`, or write it like 2024-01-31",
+    )
+    found, texts = np.full(len(formats), np.nan), pa.array(rest.texts)
+    for each in set(formats.tolist()) - {""}:
+        found[formats == each] = parse_dates(texts.filter(formats == each), each, column.first_year)
+    problem = f"is not a {f'{column.dates} ' * bool(column.dates)}date; write it like 2024-01-31"
+    wrong = np.isnan(found) & np.array(list(map(bool, rest.texts)))
+    rest.refuse(wrong, problem, ", or list the column under `categorical:` or `drop:`")
+    days[left] = found[rest.factors[0]]
+    return days
+
+
+def parse_dates(text: pa.Array, spelling: str, first_year: int = 1969) -> Floats:
+    """NaN where a text is not in this format."""
+    text = pc.if_else(pc.less(pc.binary_length(text), 6), None, text)  # pandas takes 2024 or "now"
+    objects = text.to_numpy(zero_copy_only=False)
+    dates = pd.to_datetime(objects, format=spelling, utc=True, errors="coerce").tz_localize(None)
+    if "%y" in spelling:
+        century = pd.DateOffset(years=100)
+        dates = dates.where(dates.year < first_year + 100, dates - century)
+        dates = dates.where(dates.year >= first_year, dates + century)
+    return (dates.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")

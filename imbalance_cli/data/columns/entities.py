@@ -1,0 +1,70 @@
+"""Finding the column that names an entity, such as a patient: others are constant within it."""
+
+import numpy as np
+
+from imbalance_cli.arrays import Bools, Floats, Ints
+from imbalance_cli.column import Column
+from imbalance_cli.data.columns.ids import MANY, has_fractions, hints, unevenness
+
+ROWS, COLUMNS = 50_000, 100  # the first of a table that are looked at
+
+
+def pairs_within(values: Floats) -> tuple[Ints, Ints]:
+    """Random pairs of rows that share a value, in the order of the values; a few for each."""
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(values)))
+    rows = rows[np.argsort(values[rows], kind="stable")]
+    rank = np.arange(len(rows)) - np.searchsorted(values[rows], values[rows])
+    later = np.flatnonzero((rank > 0) & (rank < 8))
+    later = later[:: len(later) // 2000 + 1]
+    return rows[later - 1], rows[later]
+
+
+def constant_within(values: Floats, others: Floats, tolerance: float = 0.1) -> tuple[Bools, Bools]:
+    """Which `others` barely differ within a value; and which differ from one value to the next.
+
+    An age fixes the age band too, but the next age has much the same. Twin rows show nothing.
+    """
+    first, second = pairs_within(values)
+    apart = np.abs(others[first] - others[second])
+    telling = (apart > 0).any(axis=1) | (others.shape[1] == 1)
+    first, apart = first[telling], apart[telling]
+    each = others[first[np.unique(values[first], return_index=True)[1]]]
+    if len(each) < MANY / 2 or 2 * len(first) < len(telling):
+        return np.zeros(others.shape[1], bool), np.zeros(others.shape[1], bool)
+    chance = np.abs(each - np.random.default_rng(0).permutation(each)).mean(axis=0)
+    steps = np.abs(np.diff(each, axis=0))
+    enough = (chance > 0) & ((steps > 0).mean(axis=0) * len(first) >= MANY)
+    return apart.mean(axis=0) <= tolerance * chance, enough & (steps.mean(axis=0) > 0.6 * chance)
+
+
+def ranks(X: Floats) -> Floats:
+    """So that no outlier outweighs the rest. Gaps come last."""
+    return np.column_stack([np.searchsorted(np.sort(column), column) for column in X.T]) * 1.0
+
+
+def entity_ids(features: dict[Column, Floats], known: list[Floats], judged: set[str]) -> list[str]:
+    """Which of the `judged` features are ids. Those that a `known` id fixes only describe it."""
+    head = {column: values[:ROWS] for column, values in list(features.items())[:COLUMNS]}
+    candidates = {}
+    for i, (column, values) in enumerate(head.items()):
+        coded = column.kind == "category"
+        if coded or (column.kind == "number" and not column.unit and not has_fractions(values)):
+            distinct = np.unique(values[~np.isnan(values)])
+            hinted = any(hints(column.name, at) for at in ("measure", "time", "category"))
+            if MANY <= len(distinct) <= 0.9 * len(values) and not hinted and column.name in judged:
+                candidates[i] = (-len(distinct), 0 if coded else unevenness(distinct))
+    if not candidates or len(head) < 2:
+        return []
+    columns, X, ids = list(head), ranks(np.column_stack(list(head.values()))), []
+    fine = np.array([c.kind == "number" and len(np.unique(head[c])) > 2 * MANY for c in columns])
+    described = np.zeros(len(columns), bool)
+    for values in known:
+        described |= constant_within(values[:ROWS], np.column_stack([X, np.arange(len(X))]))[0][:-1]
+    for i in sorted(candidates, key=candidates.__getitem__):  # the finest, and most even, first
+        constant, varied = constant_within(head[columns[i]], X)
+        marks = constant & varied & (np.arange(len(columns)) != i)
+        # One coarse column shows little: a merchant has one line of business.
+        if not described[i] and ((marks & fine).any() or marks.sum() > 1):
+            ids.append(columns[i].name)
+            described |= constant
+    return ids
