@@ -80,7 +80,7 @@ def test_chunks(read, monkeypatch):
     assert kept == [[str(i)] for i in range(10)]
     with pytest.raises(InputError, match="line 12, column 'police'"):
         read(NAMES + "".join(rows) + "1,01/02/1970,B,maybe\n")
-    with pytest.raises(InputError, match="line 5, column 'filed'.* not a day-first date"):
+    with pytest.raises(InputError, match=r"line 5, column 'filed'.* not a day-first date"):
         read(NAMES + "".join(rows[:3]) + "1,01/31/1970,B,no\n")
 
 

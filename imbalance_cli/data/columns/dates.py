@@ -1,7 +1,6 @@
 """Dates as people write them, as days since 1970. We name the format, and pandas parses by it."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +17,7 @@ LAST_YEAR = 2039  # that two digits can stand for in training: a loan may run on
 _MONTHS = "january february march april may june july august september october november december"
 _PARTS = [  # in the order in which they are replaced
     (r"(?<![\d:])(\d{8}[T _]?)\d{6}(?=Z?$)", r"\1%H%M%S"),
-    (r"(?<=[ T])\d\d?([:.h])\d\d(?![\d/-]|\.\d{4})|(?<=\d{4}:)\d\d(:)\d\d", r"%H\1\2%M"),
+    (r"(?:(?<= )|(?<=\dT)|(?<=[a-z\d]{3}\d:))\d\d?([:.h])\d\d(?![\d/]|\.\d{4})", r"%H\1%M"),
     (r"(?<=%M)([:.])\d\d", r"\1%S"),
     (r"(?<=%S)([.,:])\d+", r"\1%f"),
     (r"(?<=%[MSf])( ?(?:GMT|UTC)?)(?:Z|[-+]\d\d:?(?:\d\d)?)\b", r"\1%z"),
@@ -68,36 +67,35 @@ def date_format(text: str, order: str | None = "day-first") -> str | None:
         first, second = map(int, re.findall(r"\d+", text)[:2])
         if not shown and max(first, second) > 12:
             return None
-        if order := order or shown or (first == second and "day-first") or None:
+        if (order := order or shown or ("day-first" if first == second else None)) in _SHOWS:
             fields = fields.replace("??", "dm" if order == "day-first" else "md")
     return shape.replace("#", "%{}").format(*fields)
 
 
 def learn_dates(cells: Cells, column: Column) -> tuple[Column, Floats]:
-    order, usual = cells.stated.dates or column.dates, column.date_format
-    spelled = Counter(date_format(text, order) for text in cells.sample.texts[:200])
-    if not order and any(re.search("%[dm?][-/.] ?%[dm?]", each or "") for each in spelled):
-        shown = {o: pc.sum(pc.match_substring_regex(cells.filled(), _SHOWS[o])) for o in _SHOWS}
-        if counts := {o: count.as_py() for o, count in shown.items() if count.as_py()}:
-            order = max(counts, key=counts.__getitem__)  # dates of the minority are then refused
-            spelled = Counter(date_format(text, order) for text in cells.sample.texts[:200])
-    usual = usual or next((each for each, _ in spelled.most_common() if each), None) or ""
-    if usual.startswith("%Y-%m-%d") or (
-        not order and re.search("%[dm?].{1,2}%[dm?].*%[yY]", usual)
-    ):
-        usual = ""
-    column = replace(column, dates=order, date_format=usual or None)
+    order, some = cells.stated.dates or column.dates, cells.sample.texts[:100]
+    if not order and any(re.match(_YEAR_LAST.format(r"\d\d?", r"\d\d?"), text) for text in some):
+        text = cells.filled()
+        shown = {o: pc.sum(pc.match_substring_regex(text, _SHOWS[o])).as_py() for o in _SHOWS}
+        # The dates of the minority are then refused.
+        order = max(shown, key=shown.__getitem__) if any(shown.values()) else None
+    formats = [each for text in some if (each := date_format(text, order or "unknown"))]
+    usual = column.date_format or max(formats, key=formats.count, default="")
+    is_iso = usual.startswith("%Y-%m-%d") and not column.date_format and "%I" not in usual
+    column = replace(
+        column, dates=order, date_format=None if is_iso or "?" in usual else usual or None
+    )
     days = read_dates(cells, column)
-    years = np.unique(days[~np.isnan(days)].astype("M8[D]").astype("M8[Y]")).astype(int) + 1970
-    if "%y" not in usual or not len(years):
-        middle = int(np.median(years)) if len(years) else LAST_YEAR
-        first_year = min(middle - 50, LAST_YEAR - 99) if middle < 2000 else middle - 50
-        return replace(column, first_year=first_year), days
-    # The years form one stretch, which starts after the longest gap between them.
+    dates = np.floor(days[~np.isnan(days)]).astype("M8[D]")
+    if not len(years := pd.unique(dates.astype("M8[Y]").astype(int)) + 1970):
+        return column, days
+    if not any("%y" in each for each in (usual, *formats)):
+        return replace(column, first_year=int(np.median(years)) - 50), days
+    # The years form one stretch, which ends before the longest gap; of equal gaps, the latest.
+    years = np.unique(LAST_YEAR - (LAST_YEAR - years) % 100)
     gaps = np.diff(years, append=years[0] + 100)
-    end = max(range(len(years)), key=lambda i: (gaps[i], -((years[i] - 2029) % 100 or 100)))
-    last = LAST_YEAR - (LAST_YEAR - years[end]) % 100
-    column = replace(column, first_year=int(last + gaps[end] // 2 - 99))
+    end = np.lexsort([years, gaps])[-1]
+    column = replace(column, first_year=int(years[end] + gaps[end] // 2 - 99))
     return column, read_dates(cells, column)
 
 

@@ -78,7 +78,7 @@ def _by_pyarrow(block: str, lines: int, header: Header) -> list[Texts] | None:
         table = arrow.read_csv(
             pa.py_buffer(data := block.encode()),
             arrow.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            arrow.ParseOptions(header.separator),
+            arrow.ParseOptions(delimiter=header.separator),
             arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:

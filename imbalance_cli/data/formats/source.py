@@ -109,14 +109,14 @@ class Source:
 
 
 _UNSUPPORTED = {
-    rb"<stata_dta>|[\x69-\x73][\1\2]\1\0": "a Stata file",
+    rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\0": "a Stata file",
     rb"\$FL[23]": "an SPSS file",
     rb"\0{12}\xc2\xea\x81|HEADER RECORD\*{7}": "a SAS file",
     rb"RD[AX]\d\n|X\n\0\0\0": "an R file",
     rb"ARROW1|FEA1": "a Feather file",
     rb"\x89HDF|MATLAB \d": "an HDF5 or MATLAB file",
     rb"SQLite format": "an SQLite database",
-    rb"\x80[\2-\5]|\x93NUMPY": "a pickle or a NumPy file",
+    rb"\x80[\x02-\x05]|\x93NUMPY": "a pickle or a NumPy file",
     rb"%PDF": "a PDF file",
     rb"7z\xbc|Rar!|\x28\xb5\x2f\xfd|(?s:.{257})ustar": "a 7z, RAR, Zstandard or tar archive",
     rb'(?i)(\xef\xbb\xbf)?\s*(\[\s*[\[{]|\{\s*"|<[?!]|<(html|table))': "JSON, XML or HTML",
