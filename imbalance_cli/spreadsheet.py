@@ -2,14 +2,16 @@
 
 import re
 
-_FORMULA = re.compile(r"'*(?![-+]?[\d.]*(?:[eE][-+]?\d+)?\Z)[=+\-@\t\r]")
+_OPENING = re.compile(r"'*(?![-+]?[\d.]*(?:[eE][-+]?\d+)?\Z)[=+\-@\t\r]")
+# Plain words after a sign, as in -ve or @anna, compute nothing. A cell's address, as in -A1, does.
+_WORDS = re.compile(r"[-+@](?![a-zA-Z]{1,3}\d{1,7}\Z)\w[\w. ]*(?:-[^\W\d]\w*)*\Z")
 
 
 def as_text(cell: str) -> str:
-    """`cell`, behind an apostrophe if it would be computed. Numbers such as -1 are left alone."""
-    return "'" + cell if _FORMULA.match(cell) else cell
+    """`cell`, behind an apostrophe if it would be computed. -1 and -ve are left alone."""
+    return "'" + cell if _OPENING.match(cell) and not _WORDS.match(cell) else cell
 
 
 def from_text(cell: str) -> str:
     """The inverse of `as_text`."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _OPENING.match(cell) else cell

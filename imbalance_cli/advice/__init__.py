@@ -1,1 +1,1 @@
-"""Advice before a run: a first config, and an account of what a config would do."""
+"""Advice before a run: a first config, and a description of what a config would do."""

@@ -12,9 +12,12 @@ SUSPICIOUS = 0.9  # Matthews correlation, which means the same at any share of p
 
 def giveaways(dataset: Dataset) -> dict[str, float]:
     """The suspicious features, each with the best correlation of a rule on it alone."""
+    rows = dataset.rows
+    # Of several classes, a feature may rightly tell one. It is suspect if it tells them all.
+    classes = range(len(rows.classes)) if rows.several_classes else [1]
     strengths = {
-        column.name: _strength(values, dataset.rows.is_positive, ordered=column.kind != "category")
-        for column, values in zip(dataset.rows.columns, dataset.rows.X.T, strict=True)
+        column.name: min(_strength(values, rows.y == c, column.kind != "category") for c in classes)
+        for column, values in zip(rows.columns, rows.X.T, strict=True)
     }
     return {name: strength for name, strength in strengths.items() if strength >= SUSPICIOUS}
 

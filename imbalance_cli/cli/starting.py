@@ -19,7 +19,10 @@ def _repeatable(name: str, metavar: str, help: str) -> Any:
     metavar="COLUMN",
     help="The labels: a name, or a position from 1. Default: the declared output, else the last.",
 )
-@_repeatable("--positive", "LABEL", "The class to detect. Default: the rarest.")
+@_repeatable("--positive", "LABEL", "The class to detect. Default: the rare ones.")
+@click.option(
+    "--multiclass", is_flag=True, help="Tell all the labels apart."
+)
 @_repeatable("--drop", "COLUMN", "Leave this column out.")
 @_repeatable("--categorical", "COLUMN", "Read this column as categories.")
 @_repeatable("--numeric", "COLUMN", "Read this column as numbers, even if it looks like an id.")
@@ -41,7 +44,7 @@ def init(read: tuple[str, ...], **stated: Any) -> None:
     try:
         config, notices = starter_config(spec)
     except InputError as error:
-        raise InputError(f"{error}{_as_options(str(error))}") from None
+        raise InputError(_with_options(str(error))) from None
     for notice in notices:
         notify(notice)
     click.echo(config.encode(), nl=False)  # a config is UTF-8, whatever the terminal is
@@ -63,11 +66,13 @@ def read_options(pairs: tuple[str, ...]) -> Any:
         raise InputError(f"--read: {error}; see `imbx schema` for the values") from None
 
 
-def _as_options(message: str) -> str:
+def _with_options(message: str) -> str:
     """Messages name a config's keys, and there is no config yet."""
+    from imbalance_cli.data.reading import as_flags
+
+    message = as_flags(message)
     options = [f"--{option.name}" for option in init.params if f"`{option.name}:" in message]
-    spelled = ", ".join(options).replace("--read", "--read KEY=VALUE")
-    return f"\nWith `imbx init`, use {spelled}." if options else ""
+    return message + f"\nWith `imbx init`, use {', '.join(options)}." * bool(options)
 
 
 @click.command()
@@ -79,11 +84,11 @@ def check(config: str) -> None:
     Example:
       imbx check claims.yaml
     """
-    from imbalance_cli.advice.account import account
+    from imbalance_cli.advice.check import describe_plan
     from imbalance_cli.config.load import load_config
     from imbalance_cli.runner.plan import make_plan
 
-    click.echo(account(make_plan(load_config(config))), nl=False)
+    click.echo(describe_plan(make_plan(load_config(config))), nl=False)
 
 
 COMMANDS = [init, check]

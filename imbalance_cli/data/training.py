@@ -155,7 +155,7 @@ class _TrainingTable:
         """Each row's group, and how many rows have none and so are one of their own."""
         codes = learn_levels(self.cells(i))[1]
         alone = len(codes) + np.arange(len(codes))
-        return np.where(codes < 0, alone, codes).astype(float), np.count_nonzero(codes < 0)
+        return np.where(codes < 0, alone, codes).astype(float), int((codes < 0).sum())
 
     def split_by(self) -> tuple[Column | None, dict[str, Any]]:
         """`cv.column` if it is a time, and its values as an argument of `Rows`."""

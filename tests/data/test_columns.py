@@ -75,7 +75,7 @@ def test_categories(load, column):
     np.testing.assert_array_equal(data.rows.X[:, 0], [0, 1, 0, np.nan, 2, 0])
     assert load(column(["0", "1", "2", "3+"] * 10)).rows.columns[0].kind == "category"
     zips = load(column(["01234", "75001", "01234"]), categorical=("x",))
-    assert zips.columns[0].levels == ("01234", "75001")
+    assert zips.rows.columns[0].levels == ("01234", "75001")
 
 
 @pytest.mark.parametrize(

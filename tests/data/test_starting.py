@@ -42,12 +42,14 @@ def test_check_tells_how_the_sample_was_read(imbx, start, examples):
         "1,192 rows, 8 features",
         "79 (6.6%) are 'yes'",
         "8 rows without a label",
-        "positives per test fold: 16, 16, 15, 16, 16",
-        "filed date 2025-01-01 to 2025-12-31; day-first",
-        "customer_age number 73 missing",
+        "positives per test fold: 9, 18, 14, 12, 13",
+        "filed date 2025-01-01 to 2025-12-31; day-first → weekday (7 columns), month",
+        "customer_age number 73 missing → its value, a 0/1 column for gaps",
+        "A method gets 37 columns",
+        "positives by month: 2025-01",
         "police_report boolean",
         "claim_id left out an id",
-        "1 dataset, 1 method, 5 stratified splits",
+        "1 dataset, 1 method, 5 time splits",
     ):
         assert fact in told
     assert "gives away" not in told and not Path("results").exists()
@@ -130,7 +132,7 @@ def test_a_label_called_positive_is_proposed_even_if_common(start, save):
 
 def test_an_ambiguous_file_can_be_settled(imbx, start, save):
     save(noise(day=["01/02/2024", "03/04/2024"] * 60))
-    assert "--read KEY=VALUE" in imbx("init", "data.csv", status=2).stderr
+    assert "`--read dates=day-first`" in imbx("init", "data.csv", status=2).stderr
     config = start("data.csv", "--read", "dates=day-first", "--drop", "b")
     assert config["datasets"][0]["read"] == {"dates": "day-first"}
     told = imbx("check", "first.yaml").stdout

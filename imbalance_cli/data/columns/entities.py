@@ -50,7 +50,7 @@ def entity_ids(features: dict[Column, Floats], known: list[Floats], judged: set[
         coded = column.kind == "category"
         if coded or (column.kind == "number" and not column.unit and not has_fractions(values)):
             distinct = np.unique(values[~np.isnan(values)])
-            hinted = any(hints(column.name, at) for at in ("measure", "time", "category"))
+            hinted = hints(column.name, "measure", "time", "period", "category")
             if MANY <= len(distinct) <= 0.9 * len(values) and not hinted and column.name in judged:
                 candidates[i] = (-len(distinct), 0 if coded else unevenness(distinct))
     if not candidates or len(head) < 2:

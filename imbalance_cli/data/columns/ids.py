@@ -13,20 +13,21 @@ REPEATS = "an id that repeats"
 _PERSON = "patient|customer|cust|client|subject|participant|user|member|person|employee|student"
 _THING = "account|acct|policy|claim|order|invoice|transaction|case|card|cc|record|row|serial|phone"
 _HINTS = {
-    "id": rf"\b(id|uuid|guid|identifier|mrn|ssn|iban)$|^id [a-z]|^(index|idx|row|unnamed|{_PERSON}|"
+    "id": r"\b(id|uuid|guid|identifier|mrn|ssn|iban)$|^id [a-z]|^(index|idx|row|unnamed.*|{_PERSON}|"
     rf"device|session|household)$|\b({_PERSON}|{_THING}) ?(id|no|nr|nbr|num|number|key|code|ref)$",
     "measure": r"\b(amount|amt|price|cost|income|salary|balance|revenue|sales|total|avg|mean|max|"
     r"min|sum|count|value|size|score|age|weight|height|duration|distance|mileage|population)s?\b",
-    "time": r"\b(time|timestamp|datetime|ts|epoch|date|dt|at|day|week|month|year|step|period)\b",
+    "time": r"\b(time|timestamp|datetime|ts|epoch|date|dt|at|year)\b(?! id$)",
+    "period": r"\b(hour|day|week|month|quarter|step|period)s?\b",
     "category": r"\b(merchant|store|shop|product|item|brand|model|city|town|county|state|country|"
     r"region|zip|postcode|zipcode|type|category|class|code|mcc|branch|origin|dest)\b",
 }
 
 
-def hints(name: str, at: str) -> bool:
-    """Whether a column's name suggests an id, a measure, a time or a category."""
+def hints(name: str, *at: str) -> bool:
+    """Whether a column's name suggests an id, a measure, a time, a period or a category."""
     words = re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
-    return bool(re.search(_HINTS[at], " ".join(words).casefold().removesuffix(" 0")))
+    return any(re.search(_HINTS[each], " ".join(words).casefold()) for each in at)
 
 
 def has_fractions(values: Floats) -> bool:

@@ -165,6 +165,6 @@ def _separator(lines: list[str], request: Request, file: str) -> str:
     import clevercsv
 
     # It knows no aligned columns, and is slow on long lines.
-    some = [re.sub(r" [ \t]+", " ", line[:2000].strip(" \n\0")) for line in lines[:60]]
-    dialect = clevercsv.Sniffer().sniff("\n".join(some) + "\n", list("\t;|, "))
+    text = "".join(line[:2000].strip(" \n") + "\n" for line in lines[:60]).replace("\0", "")
+    dialect = clevercsv.Sniffer().sniff(re.sub(r" [ \t]+", " ", text), list("\t;|, "))
     return (dialect and dialect.delimiter) or ","
