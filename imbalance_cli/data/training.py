@@ -146,6 +146,8 @@ class _TrainingTable:
         column, values = learn(cells, column)
         if np.isnan(values[0]) and np.isnan(values).all():
             return "every value is missing"
+        if len(column.levels) == 1 and not stated and not np.isnan(values).any():
+            return "the same text in every row"
         if column.kind in ("category", "boolean"):
             self._note_merged(cells, i)
         reason = judge_numbers(cells.name, values) if judged and column.kind == "number" else None

@@ -13,8 +13,9 @@ REPEATS = "an id that repeats"
 _PERSON = "patient|customer|cust|client|subject|participant|user|member|person|employee|student"
 _THING = "account|acct|policy|claim|order|invoice|transaction|case|card|cc|record|row|serial|phone"
 _HINTS = {
-    "id": r"\b(id|uuid|guid|identifier|mrn|ssn|iban)$|^id [a-z]|^(index|idx|row|unnamed.*|{_PERSON}|"
-    rf"device|session|household)$|\b({_PERSON}|{_THING}) ?(id|no|nr|nbr|num|number|key|code|ref)$",
+    "id": r"\b(id|uuid|guid|identifier|mrn|ssn|iban)$|^id [a-z]|^(index|idx|row|unnamed.*)$|"
+    rf"^({_PERSON}|device|session|household)$|"
+    rf"\b({_PERSON}|{_THING}) ?(id|no|nr|nbr|num|number|key|code|ref)$",
     "measure": r"\b(amount|amt|price|cost|income|salary|balance|revenue|sales|total|avg|mean|max|"
     r"min|sum|count|value|size|score|age|weight|height|duration|distance|mileage|population)s?\b",
     "time": r"\b(time|timestamp|datetime|ts|epoch|date|dt|at|year)\b(?! id$)",
@@ -87,8 +88,6 @@ def _one_way(steps: Floats) -> bool:
 def judge_texts(cells: Cells) -> str | None:
     """Why a column is no category, if it is not."""
     some = [text_of(value).strip() for value in cells.factors[1][:SAMPLE].tolist()]
-    if len(some) < MANY and len({text.casefold() for text in cells.texts}) == 1:
-        return "the same text in every row"
     counts = np.delete(cells.counts, [i for i, text in enumerate(some) if text.casefold() in BLANK])
     distinct, rows = len(counts), int(counts.sum())
     words = np.mean([len(text.split()) for text in some])
