@@ -7,6 +7,8 @@ from matplotlib.figure import Figure
 
 from imbalance_cli.report.grid import Grid
 
+MOST_LINES_SHOWN = 25  # a longer table of background opens on a click
+
 
 class Paragraph(NamedTuple):
     text: str

@@ -103,7 +103,11 @@ def _chosen(folds: Sequence[FoldResult]) -> list[str]:
     values = defaultdict(list)
     for fold in folds:
         for name, value in fold.params.items():
-            values[name].append(value)
+            if isinstance(value, dict):  # such as a γ for each class
+                for key, own in value.items():
+                    values[f"{name} of {key}:"].append(own)
+            else:
+                values[name].append(value)
     return [f"{name} {_spread(found)}" for name, found in values.items()]
 
 

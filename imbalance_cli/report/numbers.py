@@ -11,6 +11,7 @@ from imbalance_cli.results.summary import Cell
 Writer = Callable[[float], str]
 CAPPED = "†"
 _LARGE = 100  # from here on a metric is an amount, whose decimals tell nothing
+_SMALL = ("brier", "log-loss")  # with a rare class, methods differ in the fourth decimal
 _IN_PRINT = {
     "g-mean": "G-mean",
     "brier": "Brier score",
@@ -30,7 +31,8 @@ def writer(metric: str, values: Iterable[float]) -> Writer:
     """Three decimals; none for large amounts; three digits for times, which vary a millionfold."""
     if metric in TIMES:
         return lambda value: f"{value:z.{min(6, max(0, 2 - floor(log10(abs(value) or 1))))}f}"
-    decimals = 0 if any(abs(value) >= _LARGE for value in values) else 3
+    usual = 4 if metric in _SMALL else 3
+    decimals = 0 if any(abs(value) >= _LARGE for value in values) else usual
     return lambda value: f"{value:z.{decimals}f}"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from imbalance_cli.report import descriptions
-from imbalance_cli.report.blocks import Block, Paragraph, Section, Source, folded
+from imbalance_cli.report.blocks import MOST_LINES_SHOWN, Block, Paragraph, Section, Source, folded
 from imbalance_cli.report.conclusions import conclusion
 from imbalance_cli.report.grid import Grid
 from imbalance_cli.report.latex import escape
@@ -21,8 +21,6 @@ from imbalance_cli.results.views import View
 from imbalance_cli.stats.alerts import Alerts
 from imbalance_cli.stats.classes import class_results
 from imbalance_cli.stats.comparison import Comparison, compare
-
-_MOST_LINES_SHOWN = 25  # a longer table of background opens on a click
 
 
 def findings_of(view: View) -> list[Section]:
@@ -121,4 +119,4 @@ def background_of(record: Record) -> list[Section]:
 
 
 def _unless_empty(title: str, grid: Grid) -> Sequence[Block]:
-    return folded(title, [grid], when=len(grid.body) > _MOST_LINES_SHOWN) if grid.body else []
+    return folded(title, [grid], when=len(grid.body) > MOST_LINES_SHOWN) if grid.body else []

@@ -27,6 +27,7 @@ class DatasetInfo(Struct, omit_defaults=True):
     splits: Positive
     sha256: str  # of the rows
     notices: tuple[str, ...] = ()
+    target: str = ""  # the column of the labels
     source: str = ""  # the table, if other datasets are tasks or variants of it too
     variant: Variant | None = None
     classes: dict[str, Positive] = {}  # each one's rows, if there are more than two

@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import (
+    FuncFormatter,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    StrMethodFormatter,
+)
 
 from imbalance_cli.report.numbers import per_cent
 from imbalance_cli.report.style import BLUE, GREEN, GREY, VERMILION
@@ -29,6 +35,8 @@ def calibration(bins: Reliability) -> Figure:
     axes.set(xlim=(bottom, top), ylim=(bottom, top))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(FuncFormatter(lambda share, _: per_cent(share)))
+        if bottom > top / 1000:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axis.set_minor_formatter(NullFormatter())
     axes.grid(color="0.92", linewidth=0.6)
     return figure

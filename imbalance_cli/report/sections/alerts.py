@@ -5,7 +5,15 @@ from math import isnan
 
 import numpy as np
 
-from imbalance_cli.report.blocks import Block, KeyFigures, Paragraph, Picture, Source, folded
+from imbalance_cli.report.blocks import (
+    MOST_LINES_SHOWN,
+    Block,
+    KeyFigures,
+    Paragraph,
+    Picture,
+    Source,
+    folded,
+)
 from imbalance_cli.report.figures import alerts as figures
 from imbalance_cli.report.figures.lines import Chart, Trace
 from imbalance_cli.report.grid import Entry, Grid, Line, plain
@@ -15,7 +23,6 @@ from imbalance_cli.stats.alerts import Alerts, Tally
 
 _ROUND_NUMBERS = np.outer(10.0 ** np.arange(9), [1, 2, 5]).ravel()
 _POINTS_EACH_SIDE = 3  # operating points below the method's own number of alerts, and above it
-_MOST_PERIODS_SHOWN = 24  # a longer table opens on a click
 
 
 @dataclass(frozen=True)
@@ -37,10 +44,11 @@ class AlertSections:
         raised = (
             f"about {rate} alerts{self._each_period}" if self.alerts.period else f"{rate} alerts"
         )
+        label = " = ".join(filter(None, [dataset.target, dataset.positive]))
         sentence = (
             f"On {tally.rows:,.0f} rows of {dataset.name} that it had not seen, {self.method} "
             f"raised {raised}, of which {per_cent(tally.precision)} were right. It caught "
-            f"{tally.caught:,.0f} of the {tally.positives:,.0f} positives (“{dataset.positive}”)"
+            f"{tally.caught:,.0f} of the {tally.positives:,.0f} positives ({label})"
         )
         key = [
             (rate, f"alerts{self._each_period}"),
@@ -168,7 +176,7 @@ class AlertSections:
         figure = figures.by_period(names, Tally(*np.transpose(list(tallies.values()))))
         table: list[Block] = [grid, Source("periods.tex", as_latex(grid))]
         picture = Picture("periods", [figure], f"The alerts of {self.method} in each {period}.")
-        return [picture, *folded("As a table", table, when=len(rows) > _MOST_PERIODS_SHOWN)]
+        return [picture, *folded("As a table", table, when=len(rows) > MOST_LINES_SHOWN)]
 
 
 def _outcome(tally: Tally) -> list[str]:

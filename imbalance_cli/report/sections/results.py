@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from imbalance_cli.report import conclusions, findings
-from imbalance_cli.report.blocks import Block, Paragraph, Picture, Source, folded
+from imbalance_cli.report.blocks import MOST_LINES_SHOWN, Block, Paragraph, Picture, Source, folded
 from imbalance_cli.report.descriptions import class_grids, confusion_grid
 from imbalance_cli.report.figures.ranks import critical_difference
 from imbalance_cli.report.latex_tables import as_latex
+from imbalance_cli.report.layout import methods_down_grid
 from imbalance_cli.report.numbers import in_print
 from imbalance_cli.report.protocol import TIME_RULE
 from imbalance_cli.report.tables import view_grid
@@ -57,8 +58,10 @@ def times(view: View) -> list[Block]:
         return []
     each = [view_grid(replace(view, metrics=[m]), ranks=False, with_std=False) for m in metrics]
     source = Source("times.tex", "\n".join(map(as_latex, each)))
-    note = Paragraph(f"Seconds for one split. {TIME_RULE}")
-    return [note, *folded("Fit and predict times", [*each, source])]
+    if len(view.record.datasets) == 1:
+        each = [methods_down_grid(replace(view, metrics=metrics).tables)]
+    tables = folded("The times", [*each, source], when=len(each[0].body) > MOST_LINES_SHOWN)
+    return [Paragraph(f"Seconds for one split. {TIME_RULE}"), *tables]
 
 
 def classes(view: View, featured: str | None) -> list[Block]:
