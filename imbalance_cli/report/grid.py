@@ -51,6 +51,13 @@ class Grid:
         return " ".join([self.caption, *marks, *self.notes])
 
 
+def heading_lines(heading: str) -> list[str]:
+    """For a narrow column: broken after a strategy, before a value, and between long words."""
+    if "$" in heading:
+        return [heading]
+    return re.split(r"(?<=\+)(?=.)| (?=\()|(?<=\w{5}-)(?=\w{5})", heading)
+
+
 def plain(rows: Iterable[Sequence[str]]) -> list[Line]:
     return [[Entry(cell) for cell in row] for row in rows]
 

@@ -39,16 +39,40 @@ def inventory() -> str:
         "Configs": aligned(configs),
         "Classifiers": "".join(_entry(n, c.summary, c.parameters) for n, c in CLASSIFIERS.items()),
         "Strategies": "".join(strategies),
-        "Metrics": textwrap.fill(", ".join(metrics.NAMES) + ", and any other F-beta", 76),
+        "Metrics": _metrics(),
     }
     return "\n".join(
         f"{t}\n{textwrap.indent(body.rstrip(), '  ')}\n" for t, body in sections.items()
     )
 
 
+def _metrics() -> str:
+    kinds = {
+        "counts": "Of the decisions",
+        "labels": "Of the costs",
+        "scores": "Of the ranking",
+        "probabilities": "Of probabilities",
+        "clock": "In seconds",
+    }
+    known = [metrics.find_metric(name) for name in metrics.NAMES]
+    lines = [
+        _entry(
+            kind, ", ".join(m.name + "*" * m.lower_is_better for m in known if m.reads == reads), {}
+        )
+        for reads, kind in kinds.items()
+    ]
+    lines.append(_entry("Your own", "file.py:function", {}))
+    return (
+        "".join(lines) + "* Lower is better. F takes any beta, and @ any number or share of rows."
+    )
+
+
 def _entry(name: str, summary: str, parameters: Mapping[str, Parameter]) -> str:
     settings = [f"{key}={_setting(parameter)}" for key, parameter in parameters.items()]
-    lines = [*textwrap.wrap(summary, 59), *textwrap.wrap("  ".join(settings), 59)]
+    lines = [
+        *textwrap.wrap(summary, 59, break_on_hyphens=False),
+        *textwrap.wrap("  ".join(settings), 59),
+    ]
     return f"{name:19}" + f"\n{'':19}".join(lines) + "\n"
 
 

@@ -10,12 +10,15 @@ from imbalance_cli.report.text import one_line
 # Where pylatexenc leaves a character as it is, or turns it into another.
 _OWN = {
     **{char: f"{{{char}}}" for char in "[]*"},  # after \\ they would be read as its options
+    "•": r"$\bullet$",  # these three as in a table's cells
+    "◦": r"$\circ$",
+    "†": r"$\dagger$",
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",
     "`": r"\textasciigrave{}",
 }
 # Half of pylatexenc's commands need further packages or fonts. These characters' do not.
-_PLAIN_LATEX = re.compile(r"(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[ -ſΑ-ω–—‘’“”†‡•…‰€™←-↔−∞≈≠≤≥◦]")
+_PLAIN_LATEX = re.compile(r"(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[ -ſΑ-ω–—‘’“”‡…‰€™←-↔−∞≈≠≤≥]")
 
 
 def escape(text: str) -> str:

@@ -2,9 +2,8 @@
 
 import re
 from itertools import groupby
-from math import ceil
 
-from imbalance_cli.report.grid import Entry, Grid, Line
+from imbalance_cli.report.grid import Entry, Grid, Line, heading_lines
 from imbalance_cli.report.latex import escape
 
 MOST_LINES = 38  # with its caption, a float of this many fills a page of the class `article`
@@ -14,7 +13,6 @@ _LINE_OF_FLOAT = 150  # it shrinks to the line, but to less than half it could n
 _GAP = 1.5  # between two columns
 _SMALL = 0.8  # the width of a std's digit
 _LONGEST_NAME = 30  # in a longtable, which cannot shrink, a longer one wraps
-_BREAK = re.compile(r"(?<=\+)(?=.)| (?=\()")  # in a heading: after a strategy, before a value
 
 
 def as_latex(grid: Grid) -> str:
@@ -44,7 +42,7 @@ def _widths(grid: Grid, stacked: bool) -> list[float]:
 
     widths = []
     for column, heading in enumerate(grid.heading):
-        parts = _BREAK.split(heading) if stacked and "$" not in heading else [heading]
+        parts = heading_lines(heading) if stacked else [heading]
         cells = [needed(line[column]) for line in grid.body + grid.summary]
         # Letters are wider than digits, capitals most of all.
         widest = max([*cells, *(len(part) + sum(map(str.isupper, part)) / 2 for part in parts)])
@@ -55,13 +53,17 @@ def _widths(grid: Grid, stacked: bool) -> list[float]:
 def _blocks(grid: Grid, stacked: bool, line: float) -> list[list[int]]:
     """The fewest runs of columns, of about equal length, that each fit beside the names."""
     widths, columns = _widths(grid, stacked), list(range(grid.names, len(grid.heading)))
-    room = line - sum(widths[: grid.names])
-    for count in range(1, len(columns)):
-        size = ceil(len(columns) / count)
-        blocks = [columns[start : start + size] for start in range(0, len(columns), size)]
-        if all(sum(widths[column] for column in block) <= room for block in blocks):
-            return blocks
-    return [[column] for column in columns] or [[]]
+    room = int(line - sum(widths[: grid.names]))
+
+    def filled(most: int) -> list[list[int]]:
+        blocks: list[list[int]] = [[]]
+        for column in columns:
+            if blocks[-1] and sum(widths[c] for c in [*blocks[-1], column]) > most:
+                blocks.append([])
+            blocks[-1].append(column)
+        return blocks
+
+    return min((filled(most) for most in range(max(room, 0) + 1)), key=len)
 
 
 def _alignment(grid: Grid, column: int, long: bool) -> str:
@@ -76,8 +78,8 @@ def _heading(grid: Grid, columns: list[int], stacked: bool) -> str:
     def cell(column: int) -> str:
         text = grid.heading[column]
         if column < grid.names:
-            return escape(text[:1].upper() + text[1:])
-        parts = _BREAK.split(text) if stacked and "$" not in text else [text]
+            return escape(text.capitalize() if grid.summary else text)
+        parts = heading_lines(text) if stacked else [text]
         lines = r"\\".join(map(escape, parts))
         return rf"\begin{{tabular}}[b]{{@{{}}c@{{}}}}{lines}\end{{tabular}}" if parts[1:] else lines
 

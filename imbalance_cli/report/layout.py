@@ -139,9 +139,8 @@ def _capped(table: MeanTable) -> list[str]:
 def _standing_notes(standing: "Standing") -> list[str]:
     found = standing.overall
     unit = "splits" if found.test == "corrected-t" else "datasets"
-    against = f"{standing.reference}{'' if found.control else ', which ranks first,'}"
-    by = "" if found.control else f" in {in_print(found.metric)}"
-    notes = [f"Win/tie/loss{by}: those of {against} against each method, over the {unit}."]
+    against = found.control or "the method that ranks first"
+    notes = [f"Win/tie/loss: those of {against} against each other method, over the {unit}."]
     if found.pooled:
         notes.append("In ranks and tests, the tasks and variants of one table count once.")
     if found.control:

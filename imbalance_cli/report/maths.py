@@ -3,19 +3,24 @@
 import re
 from collections.abc import Callable
 
-_SYMBOLS = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu
-nu xi pi rho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi
-Omega ell infty pm times cdot circ star ast dagger prime partial nabla leq geq neq approx sim in to
-rightarrow log exp min max"""
-_STYLES = "mathrm mathbf mathit mathsf mathtt mathcal hat bar tilde vec sqrt"
-_SYMBOL = re.compile(rf"\\(?:{'|'.join(_SYMBOLS.split())})(?![A-Za-z])|\\,")
-_ATOM = r"[A-Za-z0-9+\-=/*.,:;!()\[\]]"
-_RUN = rf"(?:(?:^|(?<=\{{)|{_ATOM})(?:_{_ATOM}(?:\^{_ATOM})?|\^{_ATOM}(?:_{_ATOM})?)|{_ATOM})+"
-_GROUP = re.compile(
-    rf"\\frac\{{{_RUN}\}}\{{{_RUN}\}}|(?:\\(?:{'|'.join(_STYLES.split())})|(?<![a-z}}]))\{{{_RUN}\}}"
-)
 # As in Pandoc: no space inside the dollars and no digit after them, so that prices stay text.
 _SPAN = re.compile(r"(\$(?! )[^$]{1,100}(?<! )\$(?!\d))")
+_SYMBOLS = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu
+nu xi pi rho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi
+Omega ell infty pm times cdot circ star ast dagger prime partial nabla leq geq approx sim in to"""
+
+_SIGN = r"[A-Za-z0-9+\-*]"  # may be a subscript or a superscript without braces
+_ITEM = rf"(?:{_SIGN}|[=/.,:;!()\[\]])"
+_SCRIPTS = rf"(?:_{_SIGN}(?:\^{_SIGN})?|\^{_SIGN}(?:_{_SIGN})?)"
+_RUN = rf"(?=[^}}]){_SCRIPTS}?(?:{_ITEM}{_SCRIPTS}?)*"
+_GROUP = rf"\{{{_RUN}\}}"
+# Each known construct shrinks to a sign, "0", or to an item that cannot be a script, "(".
+_REDUCTIONS = (
+    (rf"\\(?:{'|'.join(_SYMBOLS.split())})(?![A-Za-z])", "0"),
+    (r"\\(?:log|exp|min|max|neq)(?![A-Za-z])|\\,", "("),
+    (rf"(?:\\math(?:rm|bf|it|sf|tt|cal)|(?<![a-z}} ])){_GROUP}", "0"),
+    (rf"\\(?:hat|bar|tilde|vec|sqrt|frac{_GROUP}){_GROUP}", "("),
+)
 
 
 def convert(text: str, plain: Callable[[str], str], maths: Callable[[str], str] = str) -> str:
@@ -25,8 +30,11 @@ def convert(text: str, plain: Callable[[str], str], maths: Callable[[str], str] 
 
 
 def _is_formula(source: str) -> bool:
-    """Whether plain LaTeX and matplotlib can both set it: each group must shrink to one sign."""
-    source, shrunk = _SYMBOL.sub("0", source).replace(" ", ""), 1
-    while shrunk:
-        source, shrunk = _GROUP.subn("0", source)
-    return bool(re.fullmatch(_RUN, source))
+    """Whether it keeps to what plain LaTeX and matplotlib can both set."""
+    # Spaces mean nothing, but for one that ends a command's name.
+    source, before = re.sub(r"(\\[A-Za-z]* )| ", r"\1", source), ""
+    while source != before:
+        before = source
+        for pattern, shrunk in _REDUCTIONS:
+            source = re.sub(pattern, shrunk, source)
+    return bool(re.fullmatch(_RUN, source.replace(" ", "")))

@@ -14,6 +14,7 @@ from imbalance_cli.files import replacing
 from imbalance_cli.report import maths
 from imbalance_cli.report.blocks import Block, Folded, Picture, Section, Source
 from imbalance_cli.report.folder import PAGE, remove_report
+from imbalance_cli.report.grid import heading_lines
 from imbalance_cli.report.outline import background_of, findings_of
 from imbalance_cli.report.style import house_style, save
 from imbalance_cli.report.text import counted
@@ -77,7 +78,11 @@ def write_report(views: Sequence[View], folder: Path) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"prose": _prose, "kind": lambda block: type(block).__name__}
+    templates.filters |= {
+        "prose": _prose,
+        "lines": heading_lines,
+        "kind": lambda block: type(block).__name__,
+    }
     size = f"{counted(len(record.methods), 'method')} on {counted(len(record.datasets), 'dataset')}"
     page = templates.get_template("report.html").render(name=record.name, size=size, parts=parts)
     texts = {name: "\n".join(pieces) for name, pieces in files.sources.items()}

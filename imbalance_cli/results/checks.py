@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
 from imbalance_cli.metrics import CountMetric, Metric
 from imbalance_cli.results.manifest import DatasetInfo
 from imbalance_cli.results.record import FoldResult, Record
@@ -32,6 +34,18 @@ def contradictions(record: Record) -> Iterator[tuple[int, str]]:
         elif (sizes := fold.matrix.sum(axis=1).tolist()) != class_sizes.setdefault(split, sizes):
             yield position, "its counts add up to other test rows than another method's"
         seen |= {fold.key, split}
+    if record.protocol.cv.scheme in ("stratified", "group"):
+        yield from _untested_rows(record)
+
+
+def _untested_rows(record: Record) -> Iterator[tuple[int, str]]:
+    """Each repeat of a whole cross-validation tests every row once."""
+    for (name, _), folds in record.cells.items():
+        dataset = record.datasets[name]
+        if sum(fold.done for fold in folds) == dataset.splits and not dataset.given_splits:
+            tested = np.sum([fold.matrix.sum(axis=1) for fold in folds], axis=0)
+            if (tested / len({fold.repeat for fold in folds}) != dataset.class_sizes).any():
+                yield record.folds.index(folds[0]), "its splits do not add up to the dataset"
 
 
 def _wrong_counts(fold: FoldResult, dataset: DatasetInfo) -> str:

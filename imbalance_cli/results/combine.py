@@ -122,13 +122,20 @@ def merged(records: Sequence[Record], notify: Callable[[str], None]) -> Record:
                 cells.setdefault((dataset, heading), [replace(f, method=heading) for f in folds])
 
     named = dict.fromkeys(metric for record in records for metric in record.protocol.metrics)
-    common = [m for m in named if all(record.gives(record.metric(m)) for record in records)]
+    common = [m for m in named if all(_has(record, m) for record in records)]
     manifest = structs.replace(
         first.manifest,
         config=as_plain(first.protocol) | {"name": name, "metrics": common or [F1.name]},
     )
     whole = _record(manifest, datasets, methods, cells)
     return replace(whole, merged_from=tuple(records))
+
+
+def _has(record: Record, metric: str) -> bool:
+    try:
+        return record.gives(record.metric(metric))
+    except InputError:  # another record's own metric
+        return False
 
 
 def _agree(dataset: str, first: Record, second: Record) -> bool:

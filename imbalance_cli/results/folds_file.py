@@ -46,7 +46,8 @@ def folds_csv(record: Record) -> str:
 def _cell(value: Any) -> Any:
     if isinstance(value, dict | list):
         return json.dumps(value, sort_keys=True, ensure_ascii=False)
-    return as_text(value) if isinstance(value, str) else value
+    # The csv module does not quote a lone carriage return, yet reads it as the end of a row.
+    return as_text(value).replace("\r", "\n") if isinstance(value, str) else value
 
 
 def _as_csv(rows: Iterable[Iterable[Any]]) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -152,9 +152,9 @@ class Record:
 
     def metric(self, typed: str) -> Metric:
         """The metric of this name, with the direction that it had in the run."""
-        metric = find_metric(typed)
-        own = self.manifest.own_metrics.get(metric.name)
-        return replace(metric, lower_is_better=own.lower_is_better) if own else metric
+        if own := self.manifest.own_metrics.get(typed):
+            return Metric(typed, "labels", lower_is_better=own.lower_is_better)
+        return find_metric(typed)
 
     def gives(self, metric: Metric) -> bool:
         if metric.reads == "clock":

@@ -101,7 +101,7 @@ def _check_sums(content: dict[str, Any], found: dict[str, str], folder: Path) ->
     stored = content.get("sha256")
     for name, checksum in found.items():
         if not isinstance(stored, dict) or stored.get(name) != checksum:
-            raise damaged(folder / name, "it has changed since the run wrote it")
+            raise damaged(folder / name, f"it does not match the checksum in {MANIFEST}")
 
 
 def read_records(path: Path, with_scores: bool = False) -> dict[Path, Record]:

@@ -51,11 +51,11 @@ def own_decisions(record: Record, *rates: Callable[[Counts], Floats]) -> Curves:
 
 
 def over_datasets(curves: Curves, sources: dict[str, str]) -> dict[str, Floats]:
-    """Each method's mean on the datasets that all of them have. One table counts once."""
+    """Each method's mean on the datasets in `sources` that all have. One table counts once."""
     methods = dict.fromkeys(method for found in curves.values() for method in found)
     by_source: dict[str, list[Floats]] = {}
     for dataset, found in curves.items():
-        if len(found) == len(methods):
+        if len(found) == len(methods) and dataset in sources:
             by_source.setdefault(sources[dataset], []).append(np.array([found[m] for m in methods]))
     if not by_source:
         return {}

@@ -19,17 +19,17 @@ def sensitivity(record: Record, table: MeanTable) -> Trends:
     trends = _empty()
     for column, sweep in _variants(record.methods[name] for name in table.methods):
         for dataset, row in table.rows.items():
-            if row[column].done:
+            if row[column].done and dataset not in table.majority_tasks:
                 trends[sweep.parameter][dataset][sweep.of].append((sweep.value, row[column].mean))
     return trends
 
 
 def robustness(record: Record, table: MeanTable) -> Trends:
     """A dataset stands for all its variants."""
-    trends, rows = _empty(), list(table.rows.values())
+    trends, names = _empty(), list(table.rows)
     for row, variant in _variants(record.datasets[name] for name in table.rows):
-        for method, cell in zip(table.methods, rows[row], strict=True):
-            if cell.done:
+        for method, cell in zip(table.methods, table.rows[names[row]], strict=True):
+            if cell.done and names[row] not in table.majority_tasks:
                 trends[variant.parameter][variant.of][method].append((variant.value, cell.mean))
     return trends
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from imbalance_cli.config.schema import CV, Config, DatasetSpec, MethodSpec
 from imbalance_cli.metrics import Decisions, find_metric
@@ -48,7 +49,8 @@ def results(tmp_path):
     ):
         random, folds = np.random.default_rng(0), []
         datasets = [
-            DatasetInfo(d, ROWS, 3, 100, "yes", SPLITS, "", **k) for d, k in _named(datasets)
+            replace(DatasetInfo(d, ROWS, 3, 100, "yes", SPLITS, ""), **k)
+            for d, k in _named(datasets)
         ]
         methods = [
             MethodInfo(m, "gamma-knn", {}, {"gamma": [0.5, 1]}, **k) for m, k in _named(methods)

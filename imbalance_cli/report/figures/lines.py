@@ -41,7 +41,8 @@ class Chart:
     def single(self, traces: Traces) -> Figure:
         """The legend is beside it, in the order of the lines' heights."""
         longest = max(len(label(name)) for name in traces)
-        figure = Figure(figsize=(6.2 + 0.07 * longest, max(3.8, 0.2 * len(traces) + 0.5)))
+        height = max(3.8, min(5.2, 2.6 + 0.18 * len(traces)), 0.2 * len(traces))
+        figure = Figure(figsize=(1.6 * height + 0.07 * longest, height))
         axes = figure.add_subplot(xlabel=label(self.x_name), ylabel=label(self.y_name))
         lines = self._draw(axes, traces, large=True)
         axes.grid(color="0.92", linewidth=0.6)

@@ -40,12 +40,14 @@ def ranking(view: View) -> list[Block]:
             _chart(view, "share of negatives flagged", "recall"),
             curves.roc_curves(record),
             curves.own_decisions(record, curves.false_alarms, recall),
-            "ROC curves: recall at each rate of false alarms, with a dot at the own decisions.",
+            "ROC curves: recall at each rate of false alarms, with a dot at a method's decisions.",
         ),
     }
+    table = view.tables[0]
+    sources = {d: source for d, source in table.sources.items() if d not in table.majority_tasks}
     blocks: list[Block] = [] if record.has_scores else [NO_SCORES]
     for stem, (chart, lines, dots, caption) in kinds.items():
-        chart, sources = replace(chart, settings=_UNIT_SQUARE), view.tables[0].sources
+        chart = replace(chart, settings={"xlim": (0, 1)})
         if len(lines) > 1 and (means := curves.over_datasets(lines, sources)):
             centres = curves.over_datasets(dots, sources)
             figure = chart.single(
@@ -58,6 +60,7 @@ def ranking(view: View) -> list[Block]:
             for dataset, found in lines.items()
         }
         if traces:
+            chart = replace(chart, settings=_UNIT_SQUARE)
             each = Picture(stem, chart.by_dataset(traces), f"{caption} Means over the splits.")
             blocks += folded("On each dataset", [each], when=len(traces) > 1)
     return blocks
@@ -86,7 +89,8 @@ def gamma(view: View) -> list[Block]:
         "describe the test rows and chose nothing, so their peaks are optimistic. Dots mark "
         "the γ that each split used, which was fixed or chosen on its training rows."
     )
-    return [Picture("f-against-gamma", chart.by_dataset(traces), caption)]
+    picture = Picture("f-against-gamma", chart.by_dataset(traces), caption)
+    return folded("On each dataset", [picture], when=len(picture.figures) > 1)
 
 
 def sensitivity(view: View) -> list[Block]:
@@ -96,12 +100,13 @@ def sensitivity(view: View) -> list[Block]:
     blocks = []
     for parameter, lines in trends.sensitivity(view.record, table).items():
         chart = replace(_chart(view, parameter, in_print(table.metric)), order=[*series, *fixed])
-        shown = trends.best_of(table, fixed)[:_MOST_LEVELS]
+        shown = sorted(trends.best_of(table, fixed), key=lambda name: name != view.control)
+        shown = shown[:_MOST_LEVELS]
         for dataset, found in lines.items():
             cells = dict(zip(table.methods, table.rows[dataset], strict=True))
             found |= {name: [(None, cells[name].mean)] for name in shown if cells[name].done}
         caption = f"{in_print(table.metric)} at each value of {parameter}."
-        caption += " Level lines are the best of the other methods." * bool(shown)
+        caption += " Level lines are methods without a sweep." * bool(shown)
         blocks += _trend(f"sensitivity-{parameter}", chart, lines, caption, levels=shown)
     return blocks
 
