@@ -14,15 +14,12 @@ from imbalance_cli.config.patterns import (
 )
 from imbalance_cli.config.schema import DatasetSpec
 from imbalance_cli.data.dataset import Dataset
+from imbalance_cli.data.labels import SeveralLabels
 from imbalance_cli.data.load import load_datasets
 from imbalance_cli.data.names import listing
 from imbalance_cli.errors import InputError
 from imbalance_cli.runner.partitions import load_partitions
 from imbalance_cli.splits.schemes import Split
-
-
-class SeveralLabels(InputError):
-    pass
 
 
 class Loaded(NamedTuple):
