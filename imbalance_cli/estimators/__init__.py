@@ -18,7 +18,8 @@ from imbalance_cli.config.schema import MethodSpec
 from imbalance_cli.estimators.base import Estimator
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import TENTHS, Classifier, Params
-from imbalance_cli.methods.external.wrapped import Wrapped, accepts_weights
+from imbalance_cli.methods.external.libraries import accepts_weights, last_step, settle
+from imbalance_cli.methods.external.wrapped import Wrapped
 
 
 @dataclass(repr=False, eq=False)
@@ -142,9 +143,9 @@ class _Given(Wrapped):
 
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
-        self.takes_weights = accepts_weights(type(estimator))
+        self.takes_weights = accepts_weights(type(last_step(estimator)[1]))
 
     def make(self, params: Params, seed: int) -> Any:
         estimator = clone(self.estimator)
-        unseeded = estimator.get_params().get("random_state", 0) is None
-        return estimator.set_params(random_state=seed) if unseeded else estimator
+        settle(estimator, seed)
+        return estimator

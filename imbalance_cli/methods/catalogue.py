@@ -4,6 +4,7 @@ from imbalance_cli.methods import linear
 from imbalance_cli.methods.base import Classifier
 from imbalance_cli.methods.ensemble.auto import Auto
 from imbalance_cli.methods.ensemble.learned import LearnedGammaKNN
+from imbalance_cli.methods.external import baselines
 from imbalance_cli.methods.neighbours import classifiers as neighbours
 from imbalance_cli.methods.neighbours.lmnn import LMNN
 from imbalance_cli.methods.strategies.samplers import (
@@ -36,6 +37,13 @@ CLASSIFIERS: dict[str, Classifier] = {
     "svr": svm.SVR,
     "least-squares": linear.LEAST_SQUARES,
     "logistic": linear.LOGISTIC,
+    "tree": baselines.TREE,
+    "random-forest": baselines.RANDOM_FOREST,
+    "extra-trees": baselines.EXTRA_TREES,
+    "boosting": baselines.BOOSTING,
+    "rusboost": baselines.RUSBOOST,
+    "easy-ensemble": baselines.EASY_ENSEMBLE,
+    "balanced-forest": baselines.BALANCED_FOREST,
     "auto": Auto(),
 }
 

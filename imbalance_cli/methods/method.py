@@ -31,7 +31,7 @@ class Method:
     search: Search
     parameters: Mapping[str, Parameter]  # of all the parts
     for_sampler: Mapping[str, str]  # a parameter's name here → its name in the sampler
-    for_classifier: frozenset[str]
+    for_classifier: Mapping[str, str]
     fixed: Params  # as given; the defaults are not in it
     grid: Mapping[str, tuple[Any, ...]]
 
@@ -94,11 +94,11 @@ class Method:
         return {inner: point[name] for name, inner in self.for_sampler.items()}
 
     def classifier_params(self, point: Params) -> Params:
-        return {name: point[name] for name in self.for_classifier}
+        return {inner: point[name] for name, inner in self.for_classifier.items()}
 
     def is_shared(self, name: str) -> bool:
         """Whether one fit serves many values of this parameter."""
-        if self.weighting and name not in self.for_classifier:
+        if self.weighting and name not in self.for_classifier and name not in self.for_sampler:
             return self.classifier.shares_weights
         return self.parameters[name].shared
 

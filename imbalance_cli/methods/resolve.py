@@ -1,84 +1,84 @@
 """From a method as typed in a config to a `Method`, or to the reason why it cannot be one."""
 
-import math
 import re
 import unicodedata
-from collections.abc import Mapping
-from decimal import Decimal
+from collections.abc import Mapping, Sequence
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
-
-import msgspec
 
 from imbalance_cli.config.schema import MethodSpec
 from imbalance_cli.decisions.cuts import cut_metric
 from imbalance_cli.errors import InputError, suggest
-from imbalance_cli.methods.base import Classifier, Parameter, Params
+from imbalance_cli.methods.base import Classifier, Parameter, Params, Part
 from imbalance_cli.methods.catalogue import ALIASES, CLASSIFIERS, STRATEGIES, THRESHOLD
-from imbalance_cli.methods.external.plugins import UNSET, OwnClassifier, OwnSampler, find_plugin
+from imbalance_cli.methods.external.baselines import Baseline
+from imbalance_cli.methods.external.own import OwnClassifier, OwnPart, OwnSampler
+from imbalance_cli.methods.external.plugins import Origin
+from imbalance_cli.methods.grids import settings
 from imbalance_cli.methods.method import Method
+from imbalance_cli.methods.routing import Receiver, Route, routes
 from imbalance_cli.methods.searches.base import Search
 from imbalance_cli.methods.searches.grid import GridSearch
 from imbalance_cli.methods.searches.threshold import ThresholdSearch
+from imbalance_cli.methods.strategies.chain import Chain
 from imbalance_cli.methods.strategies.samplers import Sampler
 from imbalance_cli.methods.strategies.weighting import Weighting
 from imbalance_cli.metrics import F1, Metric
 
-MAX_GRID = 100_000
+MAX_STRATEGIES = 10
+_EXAMPLES = 100  # grid points at which a user's class is tried, until one can be made
 
 
 def resolve(
-    spec: MethodSpec, metric: Metric = F1, base: Path = Path(), classifier: Classifier | None = None
+    spec: MethodSpec,
+    metric: Metric = F1,
+    base: Path = Path(),
+    classifier: Classifier | None = None,
+    objects: Mapping[str, Any] | None = None,
 ) -> Method:
-    """`base` is the folder of any plug-in; a `classifier` stands in for the one that is named."""
+    """`base` is the folder of any plug-in, and `objects` are those given from Python, by name.
+
+    A `classifier` stands in for the one that is named.
+    """
     *prefixes, last = (part.strip() for part in spec.method.split("+"))
     threshold = bool(prefixes) and plain_name(prefixes[0]) == THRESHOLD
-    prefixes = prefixes[threshold:]
-    if len(prefixes) > 1:
-        raise InputError("a method is [threshold+][strategy+]classifier; keep one strategy")
-    fixed = {_greek(name): value for name, value in spec.params.items()}
-    tuned = {_greek(name): values for name, values in spec.tune.items()}
-    if tuned.get("gamma") in ("exact", ["exact"]):
-        fixed["gamma"], _ = "exact", tuned.pop("gamma")
-    if numbered := re.fullmatch(r"(\d+)nn", plain_name(last)):
-        last = "knn"
-        if fixed.setdefault("k", int(numbered[1])) != int(numbered[1]) or "k" in tuned:
-            raise InputError("its name already sets k; write `method: knn` to set or tune k")
-
+    if len(prefixes) > MAX_STRATEGIES:
+        raise InputError(f"it is past the limit of {MAX_STRATEGIES} strategies")
+    origin, values = Origin(base, objects or {}), [*spec.params.values(), *spec.tune.values()]
+    fixed, tuned = dict(spec.params), dict(spec.tune)
+    if not origin.names_plugin(last):
+        last = _less_its_k(last, fixed, tuned)
     if classifier is None:
-        last, classifier = _find(last, "classifier", CLASSIFIERS, OwnClassifier, base)
-    strategy = None
-    if prefixes:
-        prefixes[0], strategy = _find(prefixes[0], "strategy", STRATEGIES, OwnSampler, base)
-    sampler = strategy if isinstance(strategy, Sampler) else None
-    weighting = strategy if isinstance(strategy, Weighting) else None
+        last, classifier = _find(last, "classifier", origin, values)
+    strategies = [_find(typed, "strategy", origin, values) for typed in prefixes[threshold:]]
+    samplers, weighting = _in_order(strategies)
+    if spec.input == "table":
+        _hand_table(classifier, samplers)
 
-    parameters = _parameters(classifier, [*fixed, *tuned])
-    if sampler:
-        parameters |= classifier.after_sampling
-    for_classifier, for_sampler = frozenset(parameters), {}
-    if sampler:
-        unknown = [name for name in (*fixed, *tuned) if name not in parameters]
-        for inner, parameter in _parameters(sampler, unknown).items():
-            clashes = inner in parameters and inner != "random_state"
-            name = f"sampler__{inner}" if clashes else inner
-            for_sampler[name] = inner
-            parameters.setdefault(name, parameter)
-    if weighting:
-        parameters.update(weighting.parameters)
+    receivers = _receivers(classifier, samplers, weighting)
+    fixed, tuned = (_with_known_names(given, receivers) for given in (fixed, tuned))
+    routed = routes(receivers, list(fixed | tuned))
+    parameters = {name: route.parameter for name, route in routed.items()}
+    _fix_searched(parameters, fixed, tuned)
+    fixed, grid = settings(parameters, fixed, tuned)
+    parts: list[Any] = [classifier, *(sampler for _, sampler in samplers)]
+    for position, part in enumerate(parts):
+        if isinstance(part, OwnPart):
+            part.examine(_first_points(_names_in(routed, position), fixed, grid))
 
-    fixed, grid = _settings(parameters, fixed, tuned)
+    sampler = Chain(parts[1:]) if len(samplers) > 1 else parts[1] if samplers else None
     method = Method(
         spec.name or spec.method,
-        "+".join([THRESHOLD] * threshold + [*prefixes, last]),
+        "+".join([THRESHOLD] * threshold + [name for name, _ in strategies] + [last]),
         classifier,
         sampler,
-        prefixes[0] if sampler else None,
+        "+".join(name + part.fingerprint for name, part in samplers) or None,
         weighting,
-        _search(parameters, fixed, grid, strategy, threshold, metric),
+        _search(parameters, fixed, grid, weighting or sampler, threshold, metric),
         parameters,
-        for_sampler,
-        for_classifier,
+        _names_in_chain(routed, len(samplers)) if len(samplers) != 1 else _names_in(routed, 1),
+        _names_in(routed, 0),
         fixed,
         grid,
     )
@@ -86,22 +86,40 @@ def resolve(
     return method
 
 
-def _greek(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("γ", "gamma").replace("μ", "mu")
-
-
 def plain_name(name: str) -> str:
     """A built-in name, less case, hyphens and the spelling of γ."""
     return re.sub(r"[\W_]", "", _greek(name.casefold()))
 
 
-def _find(typed: str, kind: str, built_in: Mapping[str, Any], own: Any, base: Path) -> Any:
-    if "." in typed:
-        return typed, own(find_plugin(typed, base))
-    spellings = {name: name for name in built_in} | ALIASES
-    for spelling, name in spellings.items():
-        if plain_name(spelling) == plain_name(typed) and name in built_in:
-            return name, built_in[name]
+def _greek(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("γ", "gamma").replace("μ", "mu")
+
+
+def _with_known_names(given: Params, receivers: Sequence[Receiver]) -> Params:
+    """γ is `gamma`, unless the user's class has a parameter γ."""
+    return {
+        name if any(receiver.has(name) for receiver in receivers) else _greek(name): value
+        for name, value in given.items()
+    }
+
+
+def _less_its_k(typed: str, fixed: Params, tuned: Params) -> str:
+    """`5-NN` is `knn`, and adds k = 5 to `fixed`."""
+    if not (numbered := re.fullmatch(r"(\d{1,18})nn", plain_name(typed))):
+        return typed
+    if fixed.setdefault("k", int(numbered[1])) != int(numbered[1]) or "k" in tuned:
+        raise InputError("its name already sets k; write `method: knn` to set or tune k")
+    return "knn"
+
+
+def _find(typed: str, kind: str, origin: Origin, values: list[Any]) -> tuple[str, Any]:
+    """A part, and its standard name."""
+    built_in: Mapping[str, Part] = CLASSIFIERS if kind == "classifier" else STRATEGIES
+    if origin.names_plugin(typed):
+        return typed, (OwnClassifier if kind == "classifier" else OwnSampler)(typed, origin, values)
+    for spelling, name in ({name: name for name in built_in} | ALIASES).items():
+        if plain_name(spelling) == plain_name(typed) and (part := built_in.get(name)):
+            return name, part.loaded(origin, values) if isinstance(part, Baseline) else part
     if plain_name(typed) == THRESHOLD and kind == "strategy":
         raise InputError("threshold+ stands first, and once")
     if kind == "classifier" and plain_name(typed) in map(plain_name, [*STRATEGIES, THRESHOLD]):
@@ -110,65 +128,81 @@ def _find(typed: str, kind: str, built_in: Mapping[str, Any], own: Any, base: Pa
     raise InputError(f"unknown {kind} {typed!r}; {suggest(_greek(typed), names)}")
 
 
-def _parameters(part: Classifier | Sampler, given: list[str]) -> dict[str, Parameter]:
-    """Those of `part`. A class that takes `**kwargs` has any that are not a strategy's."""
-    parameters = dict(part.parameters)
-    if getattr(part, "takes_any", False):
-        reserved = {name for strategy in STRATEGIES.values() for name in strategy.parameters}
-        for name in sorted({*given} - reserved | {"random_state"} & {*given}):
-            parameters.setdefault(name, Parameter(UNSET, Any))
-    return parameters
+def _in_order(
+    strategies: list[tuple[str, Any]],
+) -> tuple[list[tuple[str, Sampler]], Weighting | None]:
+    for name, strategy in strategies[:-1]:
+        if isinstance(strategy, Weighting):
+            raise InputError(
+                f"{name}+ stands once, after any samplers and just before the classifier"
+            )
+    if strategies and isinstance(strategies[-1][1], Weighting):
+        return strategies[:-1], strategies[-1][1]
+    return strategies, None
 
 
-def _settings(
-    parameters: Mapping[str, Parameter], fixed: Params, tuned: Params
-) -> tuple[Params, dict[str, tuple[Any, ...]]]:
-    for key, names in (("params", fixed), ("tune", tuned)):
-        for name in names:
-            if name not in parameters:
-                remedy = suggest(name, parameters) if parameters else "this method has none"
-                raise InputError(f"{key}: unknown parameter {name!r}; {remedy}")
-            if name in fixed and name in tuned:
-                raise InputError(f"{name} is in both params and tune; keep one")
-    grid = {name: p.grid for name, p in parameters.items() if p.grid and name not in fixed}
-    grid |= {name: _expand(name, values) for name, values in tuned.items()}
-    _check_size(math.prod(map(len, grid.values())))
-    for name in tuned:
-        grid[name] = tuple(_checked(f"tune: {name}", parameters[name], v) for v in grid[name])
-    return {n: _checked(f"params: {n}", parameters[n], value) for n, value in fixed.items()}, grid
+def _hand_table(classifier: Classifier, samplers: list[tuple[str, Sampler]]) -> None:
+    if type(classifier) is OwnClassifier:
+        classifier.reads_table = True
+    elif not classifier.reads_table:
+        raise InputError("`input: table` is for a class of your own; this classifier takes numbers")
+    for name, sampler in samplers:
+        if isinstance(sampler, OwnSampler):
+            sampler.reads_table = True
+        elif not sampler.copies_rows:
+            raise InputError(
+                f"{name}+ needs distances, which a table of categories and gaps lacks; remove "
+                "`input: table`, or try oversample+, undersample+ or weighted+"
+            )
 
 
-def _check_size(points: int) -> None:
-    if points > MAX_GRID:
-        raise InputError(f"tune: a grid of {points:,} points is past the limit of {MAX_GRID:,}")
+def _receivers(
+    classifier: Classifier, samplers: list[tuple[str, Sampler]], weighting: Weighting | None
+) -> list[Receiver]:
+    def receiver(part: Part, *prefixes: str, **more: Parameter) -> Receiver:
+        is_own = isinstance(part, OwnPart)
+        takes_any = isinstance(part, OwnPart) and part.takes_any
+        return Receiver(prefixes, {**part.parameters, **more}, takes_any, is_own)
+
+    found = [receiver(classifier, "classifier", **(classifier.after_sampling if samplers else {}))]
+    for count, (name, sampler) in enumerate(samplers, 1):
+        own = re.split("[.:]", name)[-1].removesuffix("()")
+        prefixes = [f"sampler{count}", own, own.lower()] * (len(samplers) > 1)
+        found.append(receiver(sampler, *prefixes, "sampler"))
+    return [*found, receiver(weighting)] if weighting else found
 
 
-def _expand(name: str, values: Any) -> tuple[Any, ...]:
-    """A list, or a range that includes its end, in exact decimals."""
-    if not isinstance(values, dict):
-        if values == []:
-            raise InputError(f"tune: {name} is empty; give a list of values")
-        return tuple(values) if isinstance(values, list | tuple) else (values,)
-    form = f"tune: {name} as a range is {{from: 0.1, to: 1, step: 0.1}}, with from ≤ to, step > 0"
-    ends: list[Any] = [values.get("from"), values.get("to"), values.get("step", 1)]
-    numbers = all(type(end) in (int, float) and abs(end) < 1e300 for end in ends)
-    if not numbers or values.keys() - {"from", "to", "step"} or ends[2] <= 0 or ends[0] > ends[1]:
-        raise InputError(form)
-    start, stop, step = (Decimal(str(end)) for end in ends)
-    _check_size(count := int((stop - start) / step) + 1)
-    kind = int if isinstance(ends[0], int) and isinstance(ends[2], int) else float
-    return tuple(kind(start + i * step) for i in range(count))
+def _fix_searched(parameters: Mapping[str, Parameter], fixed: Params, tuned: Params) -> None:
+    """A word that asks for a search, such as `gamma: exact`, may also stand under `tune`."""
+    for name in list(tuned):
+        for word in parameters[name].searched_by:
+            if tuned.get(name) in (word, [word]):
+                fixed[name], _ = word, tuned.pop(name)
 
 
-def _checked(place: str, parameter: Parameter, value: Any) -> Any:
-    try:
-        return msgspec.convert(value, parameter.accepts, strict=False)
-    except msgspec.ValidationError as error:
-        if isinstance(value, list) and place.startswith("params"):
-            raise InputError(f"{place} takes one value; put a list under tune") from None
-        choices = re.findall(r"'([\w-]+)'", repr(parameter.accepts))
-        remedy = f"; {suggest(value, choices)}" if choices and isinstance(value, str) else ""
-        raise InputError(f"{place} cannot be {value!r} ({error}){remedy}") from None
+def _names_in(routed: Mapping[str, Route], position: int) -> dict[str, str]:
+    """Sorted, so that equal settings of a sampler look equal, and share their samples."""
+    own = {name: route.name for name, route in routed.items() if position in route.receivers}
+    return dict(sorted(own.items(), key=lambda names: names[1]))
+
+
+def _names_in_chain(routed: Mapping[str, Route], samplers: int) -> dict[str, str]:
+    return {
+        name: Chain.key(positions, route.name)
+        for name, route in routed.items()
+        if (positions := [i - 1 for i in route.receivers if 1 <= i <= samplers])
+    }
+
+
+def _first_points(
+    names: Mapping[str, str], fixed: Params, grid: Mapping[str, tuple[Any, ...]]
+) -> list[Params]:
+    """Of one part, whose `names` these are."""
+    values = {name: (value,) for name, value in fixed.items()} | dict(grid)
+    own = {inner: values[name] for name, inner in names.items() if name in values}
+    return [
+        dict(zip(own, point, strict=True)) for point in islice(product(*own.values()), _EXAMPLES)
+    ]
 
 
 def _search(
@@ -201,7 +235,8 @@ def _check_sense(method: Method, threshold: bool) -> None:
     classifier = method.classifier
     if method.weighting and not classifier.takes_weights:
         raise InputError("this classifier takes no class weights; try a sampler or threshold+")
-    if method.weighting and "class_weight" in {*method.fixed, *method.grid}:
+    given = {method.for_classifier.get(name) for name in (*method.fixed, *method.grid)}
+    if method.weighting and "class_weight" in given:
         raise InputError("the strategy sets class_weight; remove one of the two")
     if method.sampler and classifier.validates_itself:
         raise InputError("it would validate itself on sampled rows; remove the sampler")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from imbalance_cli.errors import InputError, WorkFailed, suggest
-from imbalance_cli.methods.external.plugins import OwnClassifier
+from imbalance_cli.methods.external.own import OwnClassifier
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import plain_name
 from imbalance_cli.metrics import find_metric

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from imbalance_cli.config.schema import MethodSpec
 from imbalance_cli.errors import InputError
+from imbalance_cli.methods.grids import expand_values
 from imbalance_cli.methods.method import Method
-from imbalance_cli.methods.resolve import _expand as expand_values
 from imbalance_cli.results.manifest import Variant
 
 MAX_METHODS = 1000

@@ -1,159 +1,208 @@
-"""The user's own classifiers and samplers, by dotted path or as `file.py:Class`."""
+"""Finding what a config names: a dotted path, `file.py:Name`, or an object given from Python."""
 
-import ast
-import hashlib
 import importlib
 import inspect
+import os
+import pickle
+import pickletools
+import random
+import re
 import sys
-import types
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import redirect_stdout
-from dataclasses import dataclass
+import traceback
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from imbalance_cli.errors import InputError, suggest
-from imbalance_cli.methods.base import Parameter, Params, Training
-from imbalance_cli.methods.external.wrapped import Wrapped, accepts_weights
-from imbalance_cli.methods.strategies.samplers import Sampler, resampled
+from imbalance_cli.methods.external.code import Code, hash_of_file, set_aside, sha256
+from imbalance_cli.methods.external.sources import Sources, is_local, luggage, package_of
 
-OWN_MODULE = "imbx_plugin_"  # keeps a file such as `random.py` from hiding the module of that name
-UNSET = inspect.Parameter.empty  # a default that is left to the class itself
+# Every record and cache key has their versions already.
+_OUR_LIBRARIES = {"imbalance_cli", "imblearn", "numba", "numpy", "scipy", "sklearn"}
 
 
 @dataclass(frozen=True)
-class Plugin:
-    """A class to import. The user's files travel in it, so workers need no shared disk."""
+class Origin:
+    """Where names are looked up: the config's folder, and the objects given from Python."""
 
-    module: str
-    name: str
-    files: tuple[tuple[str, str, bytes], ...] = ()  # (module, path, source), imported ones first
+    base: Path = Path()
+    objects: Mapping[str, Any] = field(default_factory=dict)
 
-    def load(self) -> Any:
-        stale = False
-        for name, path, source in self.files:
-            stale = stale or getattr(sys.modules.get(name), "__source__", None) != source
-            if stale:
-                module = sys.modules[name] = types.ModuleType(name)
-                module.__file__ = path
-                exec(compile(source, path, "exec"), vars(module))
-                module.__source__ = source  # type: ignore[attr-defined]
-        module = importlib.import_module(self.module)
-        if not hasattr(module, self.name):
-            classes = [name for name, value in vars(module).items() if inspect.isclass(value)]
-            raise InputError(f"it has no class {self.name!r}; {suggest(self.name, classes)}")
-        return getattr(module, self.name)
-
-    def fingerprint(self) -> str:
-        """Changes when the user's code does, or the version of a library that it imports."""
-        sources = [source for _, _, source in self.files]
-        if not sources and (path := getattr(sys.modules[self.load().__module__], "__file__", None)):
-            sources = [file.read_bytes() for file in _package_files(Path(path))]
-        imported = {name for _, _, source in self.files for name in _imports(source)}
-        packages = sorted({self.module.partition(".")[0], *imported})
-        versions = [getattr(sys.modules.get(name), "__version__", None) for name in packages]
-        return hashlib.sha256(repr((sources, versions, self.name)).encode()).hexdigest()
+    def names_plugin(self, typed: str) -> bool:
+        return typed in self.objects or "." in typed or ":" in typed
 
 
-def find_plugin(text: str, base: Path) -> Plugin:
-    """The class that `text` names, imported. A file is looked for in `base`."""
-    file, colon, name = text.rpartition(":")
+def name_object(value: Any, objects: dict[str, Any]) -> str:
+    """Add an estimator, sampler, class or function to `objects`, and return its name there."""
+    stem = re.sub(r"\W", "", getattr(value, "__name__", type(value).__name__))
+    name, count = f"{stem}()", 1
+    while objects.setdefault(name, value) is not value:
+        count += 1
+        name = f"{stem}-{count}()"
+    return name
+
+
+class Plugins:
+    """Some named classes, functions or objects, with all that a worker needs to load them.
+
+    `texts` are parameters' values, any of which may name a local file.
+    """
+
+    def __init__(self, names: Sequence[str], origin: Origin, texts: Iterable[str] = ()) -> None:
+        set_aside()
+        base = _absolute(origin.base)
+        self.names = list(dict.fromkeys(names))
+        self._pickles = {n: _pickled(n, origin.objects[n]) for n in names if n in origin.objects}
+        self._places = {n: _place(n, base) for n in names if n not in origin.objects}
+
+        files = [place for place, _ in self._places.values() if isinstance(place, Path)]
+        sources = Sources([*(f.parent for f in files), *(package_of(f)[0] for f in files), base])
+        for file in files:
+            sources.add_file(file)
+        modules = [place for place, _ in self._places.values() if isinstance(place, str)]
+        for module in [*modules, *(m for data in self._pickles.values() for m in _modules(data))]:
+            sources.add_module(module)
+        self.code = None
+        if sources.files or self._pickles:
+            self.code = Code(base, list(sources.folders), dict(sources.files), tuple(files))
+
+        defined_in = [self._check(name) for name in self.names]
+        if self.code:
+            # Loading may have added to the import path, or run files that no statement names.
+            with self.code.running() as session:
+                sources.files = {}
+                for file in [*self.code.files, *(f for f in session.read if f.suffix == ".py")]:
+                    sources.add_file(file)
+            found = sources.files | luggage(sources, texts)
+            self.code.luggage = {f: text for f, text in found.items() if f not in self.code.files}
+        names = sorted(sources.libraries - _OUR_LIBRARIES)
+        self.libraries = {name: found for name in names if (found := _version(name))}
+        self.hashes = {name: sha256(data) for name, data in self._pickles.items()}
+        self.hashes |= self.code.hashes if self.code else {}
+        decisive = self.names, self.hashes, self.libraries, defined_in
+        self.fingerprint = sha256(repr(decisive).encode())
+
+    @contextmanager
+    def running(self, seed: int | None = None) -> Iterator[None]:
+        """For any call of their code. `seed` sets numpy's and Python's global generators."""
+        with (
+            self.code.running() if self.code else nullcontext(),
+            nullcontext() if seed is None else _seeded(seed),
+            redirect_stdout(sys.stderr),  # standard output is for results
+        ):
+            yield
+
+    def load(self, name: str) -> Any:
+        """Call it while `running`."""
+        if name in self._pickles:
+            return pickle.loads(self._pickles[name])
+        place, attribute = self._places[name]
+        if isinstance(place, Path):
+            assert self.code
+            module = self.code.session.module(place)
+        else:
+            module = importlib.import_module(place)
+        if not hasattr(module, attribute):
+            known = [key for key in dir(module) if not key.startswith("_")]
+            raise InputError(f"it has no {attribute!r}; {suggest(attribute, known)}")
+        return getattr(module, attribute)
+
+    def is_users(self, name: str) -> bool:
+        """Whether the user wrote or gave it. A library's function is not called on trust."""
+        if name in self._pickles or isinstance(place := self._places[name][0], Path):
+            return True
+        file = getattr(sys.modules[place], "__file__", None)
+        return bool(file) and is_local(Path(str(file)))
+
+    def _check(self, name: str) -> str | None:
+        """Load it. Returns the hash of the library's file that defines it, if one does."""
+        try:
+            with self.running(seed=0):
+                found = self.load(name)
+                module = None if self.is_users(name) else inspect.getmodule(found)
+        except (Exception, SystemExit) as error:
+            raise InputError(f"cannot load {name}: {explain(error)}") from error
+        return hash_of_file(Path(file)) if (file := getattr(module, "__file__", None)) else None
+
+
+def load_trusted(names: Sequence[str], base: Path) -> list[Any]:
+    """What `names` stand for. Their modules stay importable, until other local code runs."""
+    plugins = Plugins(names, Origin(base))
+    with plugins.running():
+        return [plugins.load(name) for name in names]
+
+
+def explain(error: BaseException) -> str:
+    """An error in one line, with the last place in the user's own code that it came through."""
+    if isinstance(error, InputError):
+        return str(error)
+    text = " ".join(f"{type(error).__name__}: {error}".split())
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if (file := Path(frame.filename)).is_file() and is_local(file):
+            return f"{text} ({file.name}, line {frame.lineno})"
+    return text
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    before = np.random.get_state(), random.getstate()
+    np.random.seed(seed)
+    random.seed(int(seed))
+    try:
+        yield
+    finally:
+        np.random.set_state(before[0])
+        random.setstate(before[1])
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _place(typed: str, base: Path) -> tuple[Path | str, str]:
+    """A file or a module's name, and the name in it."""
+    file, colon, name = typed.rpartition(":")
     if colon and file.endswith(".py"):
-        path = base / Path(file).expanduser()
+        path = _absolute(base / Path(file).expanduser())
         if not path.is_file():
             raise InputError(f"there is no file {path}; give its path from the config's folder")
-    else:
-        file, _, name = text.replace(":", ".").rpartition(".")
-        if name == "py":
-            raise InputError(f"name the class too, as {text}:MyClassifier")
-        path = base / f"{file}.py"
+        return path, name
+    module, _, name = typed.replace(":", ".").rpartition(".")
+    if name == "py":
+        raise InputError(f"name the class too, as {typed}:MyClassifier")
+    if not module:
+        raise InputError(f"{typed!r} is no class; give a dotted path, or file.py:Class")
+    beside = base / f"{module}.py"
+    return beside if module.isidentifier() and beside.is_file() else module, name
+
+
+def _pickled(name: str, value: Any) -> bytes:
+    import cloudpickle  # it carries classes that were defined in a notebook or a script
+
     try:
-        if path.is_file():
-            module = OWN_MODULE + path.stem.replace(".", "_")
-            plugin = Plugin(module, name, tuple(_with_siblings(module, path, set())))
-        else:
-            plugin = Plugin(file, name)
-        with redirect_stdout(sys.stderr):  # standard output is for results
-            plugin.load()
-    except (Exception, SystemExit) as error:
-        reason = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"cannot load {text}: {reason}") from None
-    return plugin
+        return bytes(cloudpickle.dumps(value))
+    except Exception as error:
+        raise InputError(f"{name} cannot be sent to a worker ({explain(error)})") from error
 
 
-def _imports(source: bytes) -> Iterator[str]:
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module.partition(".")[0]
+def _modules(data: bytes) -> list[str]:
+    """Those that a pickle refers to."""
+    words = {word for _, word, _ in pickletools.genops(data) if isinstance(word, str)}
+    modules = sorted(words & sys.modules.keys() - {"__main__"})
+    return [name for name in modules if not name.startswith("cloudpickle")]
 
 
-def _with_siblings(module: str, path: Path, seen: set[Path]) -> Iterator[tuple[str, str, bytes]]:
-    seen.add(path)
-    source = path.read_bytes()
-    for name in _imports(source):
-        sibling = path.with_name(f"{name}.py")
-        if sibling.is_file() and sibling not in seen and name not in sys.stdlib_module_names:
-            yield from _with_siblings(name, sibling, seen)
-    yield module, str(path), source
+def _version(module: str) -> str | None:
+    try:
+        return metadata.version(module)
+    except metadata.PackageNotFoundError:
+        return next(map(metadata.version, _distributions().get(module, ())), None)
 
 
-def _package_files(module: Path) -> list[Path]:
-    """The module's file; for a package that is under development, all of its files."""
-    if {"site-packages", "dist-packages"} & set(module.parts):
-        return [module]
-    packages = [folder for folder in module.parents if (folder / "__init__.py").exists()]
-    return sorted(packages[-1].rglob("*.py")) if packages else [module]
-
-
-class _Own:
-    """What the user's classifiers and samplers have in common."""
-
-    thread_safe = False
-
-    def __init__(self, plugin: Plugin, kind: str, methods: tuple[str, ...]) -> None:
-        cls = plugin.load()
-        if not (inspect.isclass(cls) and all(hasattr(cls, method) for method in methods)):
-            raise InputError(f"{plugin.name} is not a {kind}: a class with {' and '.join(methods)}")
-        self.plugin, self.summary, self.fingerprint = plugin, plugin.name, plugin.fingerprint()
-        arguments = inspect.signature(cls).parameters.values()
-        self.takes_any = any(argument.kind is argument.VAR_KEYWORD for argument in arguments)
-        names = [a.name for a in arguments if a.kind not in (a.VAR_KEYWORD, a.VAR_POSITIONAL)]
-        self.parameters: Any = dict.fromkeys(names, Parameter(UNSET, Any))
-
-    def make(self, params: Params, seed: int) -> Any:
-        given = {name: value for name, value in params.items() if value is not UNSET}
-        if "random_state" in self.parameters and given.get("random_state") is None:
-            given["random_state"] = seed
-        return self.plugin.load()(**given)
-
-
-class OwnClassifier(_Own, Wrapped):
-    def __init__(self, plugin: Plugin) -> None:
-        super().__init__(plugin, "classifier", ("fit", "predict"))
-        cls = plugin.load()
-        self.takes_weights = accepts_weights(cls)
-        self.gives_scores = hasattr(cls, "decision_function") or hasattr(cls, "predict_proba")
-
-
-class OwnSampler(_Own, Sampler):
-    def __init__(self, plugin: Plugin) -> None:
-        super().__init__(plugin, "sampler", ("fit_resample",))
-
-    def sample(self, training: Training, params: Params, notes: set[str]) -> Training:
-        sampler = self.make(params, training.seed)
-        X, y = sampler.fit_resample(training.X.copy(), training.rows.y.copy())
-        X, y = np.ascontiguousarray(X, float), np.asarray(y) == 1
-        if y.all() or not y.any():
-            raise ValueError(f"{self.plugin.name} left one class or none")
-        # A row is real as many times as it was there before.
-        unclaimed = Counter(row.tobytes() for row in training.X)
-        generated = np.empty(len(y), bool)
-        for position, row in enumerate(X):
-            generated[position] = unclaimed[row.tobytes()] <= 0
-            unclaimed[row.tobytes()] -= 1
-        return resampled(training, X, y, generated)
+_distributions = cache(metadata.packages_distributions)  # it reads every package's list of files

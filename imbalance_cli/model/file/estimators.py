@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from imbalance_cli.methods.external.plugins import OWN_MODULE, find_plugin
+from imbalance_cli.methods.external.code import OWN_MODULE
+from imbalance_cli.methods.external.plugins import load_trusted
 from imbalance_cli.model.file.archive import pack, unpack
 
 SCHEMA = "schema.json"  # the member that every skops archive has
@@ -24,7 +25,8 @@ def untrusted(archive: bytes, plugin: str | None, trust: Sequence[str] = ()) -> 
     from skops import io as skops
 
     found = skops.get_untrusted_types(data=_checked(archive))
-    trusted = {name if name in found else _known_as(name) for name in trust}
+    loaded = load_trusted(trust, Path()) if trust else []
+    trusted = {*trust, *map(_known_as, loaded)}
     return [_as_typed(name, plugin) for name in sorted({*found} - _INDEXED.keys() - trusted)]
 
 
@@ -44,8 +46,8 @@ def _checked(archive: bytes) -> bytes:
     return stream.getvalue()
 
 
-def _known_as(typed: str) -> str:
-    found = find_plugin(typed, Path()).load()
+def _known_as(found: Any) -> str:
+    found = found if hasattr(found, "__name__") else type(found)
     return f"{found.__module__}.{found.__name__}"
 
 

@@ -124,7 +124,7 @@ _CLASSES: dict[str, Callable[..., Tree]] = {
     "LMNNModel": _as("lmnn"),
     "LinearModel": _linear,
     "SVMModel": _as("svm"),
-    "EstimatorModel": _as("estimator"),
+    "EstimatorModel": _as("estimator", classes=2, table=None),
     "AutoModel": _as("auto"),
     "Describer": _as("describer"),
     "DistanceRatios": _as("distance-ratios"),
