@@ -50,7 +50,7 @@ def test_an_own_classifier_is_tuned_and_its_error_fails_only_its_cells(data, exp
     assert folds.loc["tuned"].tp.sum() == y[X[:, 0] > 0.8].sum()
     assert folds.loc["own.py:Halve+knn"].tp.notna().all()
     assert set(folds.loc[["broken", "sampled"]].notes) == {
-        "error: RuntimeError: no negative levels"
+        "error: RuntimeError: no negative levels (own.py, line 15)"
     }
     assert "failed" in experiment.result.stdout
     assert "loading" not in experiment.result.stdout
