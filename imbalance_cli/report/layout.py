@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from imbalance_cli.report.grid import Entry, Grid, Line
-from imbalance_cli.report.numbers import CAPPED, in_print, p_value, ranked_entries, writer
+from imbalance_cli.report.numbers import CAPPED_MARK, in_print, p_value, ranked_entries, writer
 from imbalance_cli.report.text import counted, listed
 from imbalance_cli.results.summary import MEAN, Cell, MeanTable
 
@@ -101,7 +101,7 @@ def _body(table: MeanTable, standing: "Standing | None") -> dict[str, Line]:
 def _summary(table: MeanTable, standing: "Standing | None") -> dict[str, Line]:
     found = standing.overall if standing else None
     lines = {MEAN: _entries(table, table.mean_row, found)} if table.mean_row else {}
-    if not (standing and found and found.pairs):
+    if not (standing and found and found.test):
         return lines
     ranks = [
         Cell(found.ranks[m]) if m in found.ranks else Cell(status="failed") for m in table.methods
@@ -128,12 +128,14 @@ def _notes(table: MeanTable, standing: "Standing | None") -> list[str]:
         names = listed(table.majority_tasks)
         notes.append(f"{MEAN} leaves out {names}, where most of the rows are positives.")
     notes += _capped(table)
-    return notes + (_standing_notes(standing) if standing and standing.overall.pairs else [])
+    return notes + (_standing_notes(standing) if standing and standing.overall.test else [])
 
 
 def _capped(table: MeanTable) -> list[str]:
     found = any(cell.capped for row in table.rows.values() for cell in row)
-    return [f"{CAPPED} A fit stopped at its cap of iterations, before it had converged."] * found
+    return [
+        f"{CAPPED_MARK} A fit stopped at its cap of iterations, before it had converged."
+    ] * found
 
 
 def _standing_notes(standing: "Standing") -> list[str]:

@@ -9,7 +9,7 @@ from imbalance_cli.results.record import TIMES
 from imbalance_cli.results.summary import Cell
 
 Writer = Callable[[float], str]
-CAPPED = "†"
+CAPPED_MARK = "†"
 _LARGE = 100  # from here on a metric is an amount, whose decimals tell nothing
 _SMALL = ("brier", "log-loss")  # with a rare class, methods differ in the fourth decimal
 _IN_PRINT = {
@@ -47,7 +47,7 @@ def ranked_entries(cells: Sequence[Cell], write: Writer, lower_is_better: bool) 
             text,
             "" if isnan(cell.std) else f"({write(cell.std)})",
             places.get(text, 0),
-            CAPPED * cell.capped,
+            CAPPED_MARK * cell.capped,
         )
         for text, cell in zip(shown, cells, strict=True)
     ]

@@ -48,7 +48,9 @@ def render_grids(grids: Sequence[Grid], format: str) -> str:
     if format == "csv":
         return as_csv([grids[0].flat_heading, *rows])
     if format == "json":
-        return _as_json([dict(zip(grids[0].flat_heading, row, strict=True)) for row in rows])
+        heading, names = grids[0].flat_heading, grids[0].names
+        typed = ([*row[:names], *map(json.loads, row[names:])] for row in rows)
+        return _as_json([dict(zip(heading, row, strict=True)) for row in typed])
     if format == "latex":
         return "\n".join(map(as_latex, grids))
     if format == "markdown":

@@ -9,7 +9,8 @@ from imbalance_cli.errors import InputError
 from imbalance_cli.metrics import find_metric
 from imbalance_cli.report.means import Stated
 from imbalance_cli.report.text import aligned, counted, paragraph
-from imbalance_cli.results.summary import DIGITS, MEAN, Cell, MeanTable
+from imbalance_cli.results.record import DIGITS
+from imbalance_cli.results.summary import MEAN, Cell, MeanTable
 
 
 class Check(NamedTuple):

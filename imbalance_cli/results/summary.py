@@ -6,9 +6,7 @@ from math import fsum, isfinite, nan, sqrt
 from typing import Literal
 
 from imbalance_cli.metrics import Metric
-from imbalance_cli.results.record import DIGITS, FoldResult, Record
-
-__all__ = ["DIGITS"]
+from imbalance_cli.results.record import FoldResult, Record
 
 MEAN = "MEAN"
 _CAPPED = "solver stopped at its iteration cap"  # a fold's note; in tuning it has a prefix

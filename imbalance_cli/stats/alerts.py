@@ -56,8 +56,9 @@ class Alerts:
 
     @classmethod
     def of(cls, record: Record, dataset: str, method: str) -> "Alerts":
-        by_gain = record.metric(record.protocol.metrics[0]).needs_costs
-        return cls(record.datasets[dataset], record.cells[dataset, method], by_gain)
+        folds, tuned_for = record.cells[dataset, method], record.metric(record.protocol.metrics[0])
+        calibrated = all(fold.scores and fold.scores.probability is not None for fold in folds)
+        return cls(record.datasets[dataset], folds, tuned_for.needs_costs and calibrated)
 
     @cached_property
     def repeats(self) -> int:

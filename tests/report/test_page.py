@@ -100,3 +100,8 @@ def test_f_against_gamma_equals_runs_at_those_gammas(imbx):
         assert curve == pytest.approx([cell.mean for cell in table.rows["wine"][:3]])
     paragraph = protocol.protocol(record)
     assert "stratified 5-fold" in paragraph and "not scaled" in paragraph and "by F1" in paragraph
+
+
+def test_the_protocol_names_the_users_code(results):
+    record = read_record(results("a", [("ours", {"code": {"ours.py": "0123456789abcdef"}})]))
+    assert "Our own code was ours.py (SHA-256 0123456789ab)." in protocol.protocol(record)

@@ -3,15 +3,19 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
+from imbalance_cli.methods.external.wrapped import CAPPED
+from imbalance_cli.metrics import F1
 from imbalance_cli.report.layout import means_grid
 from imbalance_cli.report.terminal import terminal_table
 from imbalance_cli.report.text import width
-from imbalance_cli.results.summary import Cell, MeanTable
+from imbalance_cli.results.store import read_record
+from imbalance_cli.results.summary import Cell, MeanTable, summarise
 
 
 def long_form(imbx, *arguments):
@@ -99,3 +103,12 @@ def test_any_table_fits_a_terminal_with_every_number_whole(monkeypatch, methods,
     assert max(map(width, re.sub(r"\x1b\[[\d;]*m", "", text).splitlines())) <= 80
     for cell in row:
         assert text.count(f"{cell.mean:.3f}") == text.count(f"({cell.std:.3f})") == 2
+
+
+def test_a_capped_fit_is_marked_unless_it_was_only_in_tuning(results):
+    record = read_record(results("a", "xyz"))
+    notes = {"x": f"few rows; {CAPPED}", "y": f"in tuning, {CAPPED}", "z": ""}
+    folds = [replace(fold, notes=notes[fold.method]) for fold in record.folds]
+    grid = means_grid([summarise(replace(record, folds=folds), F1)])
+    assert [entry.marks for entry in grid.body[0][1:]] == ["†", "", ""]
+    assert grid.notes[0].startswith("† A fit stopped")
