@@ -17,7 +17,6 @@ from imbalance_cli.config.patterns import has_wildcard, stem_of
 from imbalance_cli.config.schema import Config
 from imbalance_cli.config.yaml_file import MAX_BYTES, read_yaml
 from imbalance_cli.errors import InputError, suggest
-from imbalance_cli.metrics import find_metric
 from imbalance_cli.resources import CONFIGS
 
 SINGULARS = {"dataset": "datasets", "method": "methods", "metric": "metrics"}
@@ -32,6 +31,7 @@ class ConfigFile:
     document: Document
     bundled: bool = False  # it is a bundled config, or an exact copy of one
     frames: dict[int, Any] = field(default_factory=dict)  # DataFrames, by position in `datasets`
+    objects: dict[str, Any] = field(default_factory=dict)  # estimators and such, by their names
 
     @property
     def base(self) -> Path:
@@ -75,16 +75,6 @@ def validate(document: Document, path: Path, bundled: bool = False) -> ConfigFil
     except msgspec.ValidationError as error:
         raise _explain(str(error), data, document) from None
     check_config(config, data.get("cv", {}).keys(), document)
-    metrics = []
-    for position, typed in enumerate(config.metrics):
-        try:
-            metrics.append(find_metric(typed).name)
-        except InputError as error:
-            raise document.error(("metrics", position), f"metrics: {error}") from None
-    if find_metric(metrics[0]).reads == "clock":
-        message = f"methods are tuned for the first metric, so it cannot be {metrics[0]}"
-        raise document.error(("metrics", 0), f"metrics: {message}; put another, such as f1, first")
-    config = replace(config, metrics=tuple(dict.fromkeys(metrics)))
     return ConfigFile(config, path, document, bundled)
 
 
@@ -140,7 +130,8 @@ def _long_form(data: Any, section: Any) -> Any:
         if isinstance(data, str):
             data = {"method": data}
         if isinstance(data, dict) and (either := data.get("method") or data.get("name")):
-            return data | {key: data.get(key) or either for key in ("method", "name")}
+            name = either.replace("()", "") if isinstance(either, str) else either  # of an object
+            return data | {"method": either, "name": data.get("name") or name}
     if section is schema.CV:
         if isinstance(data, str):
             data = {"folds" if data.isdigit() else "scheme": data}

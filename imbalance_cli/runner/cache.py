@@ -19,6 +19,7 @@ from imbalance_cli.evaluation.nested import Outcome
 from imbalance_cli.methods.method import Method
 from imbalance_cli.metrics import Decisions
 from imbalance_cli.runner.datasets import PlannedDataset
+from imbalance_cli.runner.work import Tested
 from imbalance_cli.splits.schemes import Split
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "numba")
@@ -60,24 +61,27 @@ class Cache:
         self.path, self.notify = path, notify
         self._connection: sqlite3.Connection | None = None
 
-    def get(self, key: str) -> Outcome | None:
+    def get(self, key: str) -> Tested | None:
         for (value,) in self._execute("SELECT value FROM outcomes WHERE key = ?", [key]):
             with suppress(zlib.error, TypeError):
-                own_key, arrays, *rest = msgspec.msgpack.decode(zlib.decompress(value))
+                own_key, files, arrays, *rest = msgspec.msgpack.decode(zlib.decompress(value))
                 if own_key == key:
                     loaded = [a and np.frombuffer(a[0], a[1]).reshape(a[2]) for a in arrays]
-                    return Outcome(Decisions(*loaded), *rest)
+                    return Tested(Outcome(Decisions(*loaded), *rest), files)
         return None
 
-    def put(self, outcomes: dict[str, Outcome]) -> None:
+    def put(self, outcomes: dict[str, Tested]) -> None:
         values: list[Any] = []
-        for key, found in outcomes.items():
+        for key, (found, files) in outcomes.items():
             arrays = [
                 a if a is None else (a.tobytes(), a.dtype.str, a.shape) for a in found.decisions
             ]
             rest = found.params, found.notes, found.fit_seconds, found.predict_seconds
             # Level 0: scores hardly shrink, and zlib is here for its checksum.
-            values += key, zlib.compress(msgspec.msgpack.encode((key, arrays, *rest)), level=0)
+            values += (
+                key,
+                zlib.compress(msgspec.msgpack.encode((key, files, arrays, *rest)), level=0),
+            )
         self._execute("REPLACE INTO outcomes VALUES " + ",".join(["(?,?)"] * len(outcomes)), values)
 
     def close(self) -> None:

@@ -5,12 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import structs
+
 from imbalance_cli.config.load import ConfigFile
 from imbalance_cli.config.schema import Config
 from imbalance_cli.errors import InputError
+from imbalance_cli.methods.external.metric import load_metric
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import resolve
-from imbalance_cli.metrics import Metric, find_metric
+from imbalance_cli.metrics import Metric
 from imbalance_cli.results.selection import matching
 from imbalance_cli.rows import Rows
 from imbalance_cli.runner.datasets import PlannedDataset, plan_dataset
@@ -84,17 +87,33 @@ class Plan:
 
 
 def make_plan(source: ConfigFile) -> Plan:
-    metrics = [find_metric(name) for name in source.config.metrics]
+    metrics = _plan_metrics(source)
+    names = tuple(metric.name for metric in metrics)  # in their standard spelling
+    source = replace(source, config=structs.replace(source.config, metrics=names))
     methods, labels = _plan_methods(source, metrics[0])
     passed_over: list[str] = []
     datasets = _plan_datasets(source, metrics, methods, passed_over.append)
     return Plan(source, datasets, methods, metrics, labels, passed_over)
 
 
+def _plan_metrics(source: ConfigFile) -> list[Metric]:
+    metrics: dict[str, Metric] = {}
+    for position, typed in enumerate(source.config.metrics):
+        with source.document.blaming(("metrics", position)), _about("metrics"):
+            metric = load_metric(typed, source.base, source.objects)
+            if metric.reads == "clock" and not metrics:
+                raise InputError(
+                    f"methods are tuned for the first metric, so it cannot be {metric.name}; "
+                    "put another, such as f1, first"
+                )
+            metrics.setdefault(metric.name, metric)
+    return list(metrics.values())
+
+
 def _plan_methods(source: ConfigFile, metric: Metric) -> tuple[list[Method], dict[str, Labelled]]:
     methods = []
     labels: dict[str, Labelled] = {}
-    resolve_here = partial(resolve, metric=metric, base=source.base)
+    resolve_here = partial(resolve, metric=metric, base=source.base, objects=source.objects)
     for position, entry in enumerate(source.config.methods):
         with source.document.blaming(("methods", position)):
             for labelled in expand_entry(entry, resolve_here):

@@ -4,9 +4,19 @@ import hashlib
 
 import numpy as np
 
+from imbalance_cli.errors import WorkFailed
 from imbalance_cli.evaluation.nested import Outcome
+from imbalance_cli.methods.external.metric import OwnMetric
+from imbalance_cli.methods.external.provenance import provenance
 from imbalance_cli.methods.method import Method
-from imbalance_cli.results.manifest import FORMAT, DatasetInfo, Manifest, MethodInfo, as_plain
+from imbalance_cli.results.manifest import (
+    FORMAT,
+    DatasetInfo,
+    Manifest,
+    MethodInfo,
+    OwnMetricInfo,
+    as_plain,
+)
 from imbalance_cli.results.record import FoldKey, FoldResult, Record
 from imbalance_cli.runner.cache import versions
 from imbalance_cli.runner.datasets import PlannedDataset
@@ -39,8 +49,16 @@ def make_record(
         for split in data.splits
         if (split, method) in results
     ]
-    manifest = Manifest(FORMAT, owners, as_plain(plan.config), datasets, methods, versions())
-    return Record(manifest, folds)
+    used = provenance([*plan.metrics, *(part for method in plan.methods for part in method.parts)])
+    own_metrics = {
+        metric.name: OwnMetricInfo(metric.lower_is_better, provenance([metric]).code)
+        for metric in plan.metrics
+        if isinstance(metric, OwnMetric)
+    }
+    config, libraries = as_plain(plan.config), versions() | used.libraries
+    return Record(
+        Manifest(FORMAT, owners, config, datasets, methods, libraries, own_metrics), folds
+    )
 
 
 def _method_info(plan: Plan, method: Method) -> MethodInfo:
@@ -54,6 +72,7 @@ def _method_info(plan: Plan, method: Method) -> MethodInfo:
         classifier=labelled.classifier,
         sweep=labelled.sweep,
         input=labelled.spec.input,
+        code=provenance(method.parts).code,
     )
 
 
@@ -101,16 +120,19 @@ def _fold(
     key = FoldKey(data.name, method.name, split.repeat, split.fold)
     if isinstance(found, Failure):
         return FoldResult.failed(key, found.reason)
-    return FoldResult.finished(
-        key,
-        positions=split.test,
-        rows=data.problem.labelled.take(split.test),
-        decisions=found.decisions,
-        metrics=plan.metrics,
-        params=found.params,
-        notes=found.notes,
-        seconds=(found.fit_seconds, found.predict_seconds),
-    )
+    try:
+        return FoldResult.finished(
+            key,
+            positions=split.test,
+            rows=data.problem.labelled.take(split.test),
+            decisions=found.decisions,
+            metrics=plan.metrics,
+            params=found.params,
+            notes=found.notes,
+            seconds=(found.fit_seconds, found.predict_seconds),
+        )
+    except WorkFailed as error:  # in a metric of the user's own
+        return FoldResult.failed(key, str(error))
 
 
 def part_run(record: Record, plan: Plan) -> Record:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from imbalance_cli.errors import WorkFailed
 from imbalance_cli.evaluation.nested import Fitted
+from imbalance_cli.methods.external.provenance import unchanged
 from imbalance_cli.methods.method import Method
 from imbalance_cli.results.combine import keep_rest
 from imbalance_cli.results.record import Record
@@ -86,8 +87,9 @@ def compute(plan: Plan, options: Options, results: Results) -> None:
             for split in data.splits:
                 keys = [] if options.fresh else keys_of(data, split, plan.methods, measured)
                 for method, key in zip(plan.methods, keys, strict=False):
-                    if known := cache.get(key):
-                        results[split, method] = known
+                    known = cache.get(key)
+                    if known and unchanged(known.files_read, plan.source.base):
+                        results[split, method] = known.outcome
                 missing = [method for method in plan.methods if (split, method) not in results]
                 jobs += [Job(data, split, group) for group in sharing_groups(missing, alone)]
         if results:
@@ -100,11 +102,12 @@ def compute(plan: Plan, options: Options, results: Results) -> None:
             for job, found in finished:
                 assert job.split
                 if isinstance(found, Failure):
-                    found = [found]
-                else:
-                    keys = keys_of(job.data, job.split, job.methods, measured)
-                    cache.put(dict(zip(keys, found, strict=True)))
-                results.update(zip([(job.split, m) for m in job.methods], found, strict=True))
+                    results[job.split, job.methods[0]] = found
+                    continue
+                keys = keys_of(job.data, job.split, job.methods, measured)
+                cache.put(dict(zip(keys, found, strict=True)))
+                for method, tested in zip(job.methods, found, strict=True):
+                    results[job.split, method] = tested.outcome
 
 
 def _perform(

@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from imbalance_cli.config.schema import CV
-from imbalance_cli.evaluation.nested import evaluate, fit
+from imbalance_cli.evaluation.nested import Outcome, evaluate, fit
 from imbalance_cli.evaluation.problem import Problem
+from imbalance_cli.methods.external.provenance import files_read
 from imbalance_cli.methods.method import Method
 from imbalance_cli.runner.failures import Failure
 from imbalance_cli.splits.schemes import Split
@@ -20,6 +21,11 @@ from imbalance_cli.threads import Loop, limited_to, loop_of
 _WARM_UP_ROWS = 20  # of each class: enough for any method's defaults, and over at once
 
 _warm: set[str] = set()  # the methods that this process has run
+
+
+class Tested(NamedTuple):
+    outcome: Outcome
+    files_read: dict[str, str]  # by the user's code as it ran, with their hashes
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Work:
     measured: bool = False  # its seconds are a metric
 
     def perform(self, begin: Callable[[Loop], object]) -> Any:
-        """An `Outcome` for each method, or the `Fitted`; or else a `Failure`."""
+        """A `Tested` for each method, or the `Fitted`; or else a `Failure`."""
         try:
             return self.perform_or_raise(begin)
         except (Exception, SystemExit) as error:
@@ -54,7 +60,12 @@ class Work:
                     self._warm_up()
                 if self.split is None:
                     return fit(self.problem, self.methods[0])
-                return evaluate(self.problem, self.split, self.methods)
+                outcomes = evaluate(self.problem, self.split, self.methods)
+        shared = [self.problem.metric, *(method.sampler for method in self.methods)]
+        return [
+            Tested(outcome, files_read([*method.parts, *shared]))
+            for method, outcome in zip(self.methods, outcomes, strict=True)
+        ]
 
     def _warm_up(self) -> None:
         """Run each new method on a few rows, so that imports and compiling do not count."""
