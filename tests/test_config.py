@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from imbalance_cli.config.load import bundled_configs, parse_config
 from imbalance_cli.errors import InputError
 from imbalance_cli.runner.plan import make_plan
 
+DOCS = Path(__file__).parent.parent / "docs"
+SEVERAL = "name: iris, multiclass: true"
 BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
     f"{new}: &{new} [{','.join(['*' + old] * 9)}]\n"
     for old, new in zip("abcdefgh", "bcdefghi", strict=True)
@@ -64,6 +67,26 @@ def method(text):
         ("dataset: wine\nmethod: smote+auto", "remove the sampler"),
         ("dataset: wine\nmethod: smote", "needs a classifier after it"),
         ("dataset: wine\nmethod: cone+svm\nmetric: mcc", "needs an F-measure"),
+        ("dataset: wine\nmethod: knn\nmetric: savings", "give the dataset `costs:"),
+        ("dataset: wine\nmethod: knn\nmetrics: [fit-time, f1]", "it cannot be fit-time"),
+        ("dataset: {name: wine, budget: 5/day}\nmethod: knn", "needs each row's date"),
+        (f"dataset: {{{SEVERAL}, budget: 1%}}\nmethod: knn", "`budget:` is about alerts"),
+        (f"dataset: {{{SEVERAL}, costs: {{missed: 9}}}}\nmethod: knn", "costs"),
+        (f"dataset: {{{SEVERAL}}}\nmethod: knn\nmetric: recall@9", "recall@9 is about alerts"),
+        (f"dataset: {{{SEVERAL}}}\nmethod: cone+svm", "the method 'cone+svm' is for two"),
+        (f"dataset: {{{SEVERAL}, imbalance: 5}}\nmethod: knn", "a ratio of two classes"),
+        ("dataset: wine\nmethod: knn\ncv: {gap: 3d}", "line 3: cv.gap needs `scheme: time`"),
+        ("dataset: wine\nmethod: knn\ncv: {scheme: time, column: 5, gap: 3d}", "plain numbers"),
+        ("dataset: wine\nmethod: knn\ncv: {scheme: time, column: 5, gap: 2 months}", "such as 12h"),
+        ("dataset: wine\nmethod: knn\ncv: {test_share: 0.3}", "needs `scheme: holdout`"),
+        ("dataset: wine\nmethod: knn\ncv: {scheme: holdout, folds: 3}", "has no folds"),
+        ("dataset: {name: wine, label_noise: [5]}\nmethod: knn", "label_noise cannot be '5'"),
+        ("dataset: {train: a.csv}\nmethod: knn", "go together"),
+        ("dataset: *.dat\nmethod: knn", "put a pattern in quotes"),
+        ("dataset: wine\nmethod: {strategies: [smote]}", "needs `classifiers:`"),
+        ("dataset: wine\nmethod: {params: {k: 1}}", "`method:` is missing"),
+        ("dataset: wine\nmethod: {method: knn, sweep: {k: [1]}, tune: {k: [3]}}", "keep one"),
+        ("dataset: wine\nmethod: {method: knn, sweep: {k: {from: 1, to: 2000}}}", "1,000 methods"),
         (BOMB, "limit of 200,000 values"),
         ("a: &a [*a]", "limit of 20 levels"),
         ("a: " + "[" * 5000, "limit of 20 levels"),
@@ -114,6 +137,17 @@ def test_a_label_stays_as_typed(label):
     assert parse_config(text.encode(), Path("x.yaml")).config.datasets[0].positive == (label,)
 
 
+def test_parameters_are_yaml_1_2():
+    text = "dataset: a\nmethod: {method: b, params: {c: [No, .nan, 1e-3, 010, true, None, 2020-01-01]}}"
+    values = parse_config(text.encode(), Path("x.yaml")).config.methods[0].params["c"]
+    assert repr(values) == "['No', nan, 0.001, 10, True, None, '2020-01-01']"
+
+
+def test_a_first_metric_that_flagging_everything_wins_draws_a_notice():
+    assert "flagging every row" in plan("dataset: wine\nmethod: knn\nmetric: recall").notices[-1]
+    assert plan("dataset: wine\nmethod: knn\nmetrics: [f1, recall]").notices == []
+
+
 def test_no_break_spaces_and_utf_16():
     text = "dataset: wine\nmethod: γkNN\ncv:\n  folds: 3\n"
     saved = text.encode(), text.replace(" ", "\xa0").encode(), text.encode("utf-16")
@@ -134,7 +168,8 @@ def test_anchors_and_merges():
 
 
 KEYS = """dataset datasets method methods metric name cv folds seed scheme column preprocess pca
-    params tune from to step k gamma C drop positive read header time_limit <<"""
+    params tune from to step k gamma C drop positive read header time_limit <<
+    sweep strategies classifiers train test imbalance label_noise costs missed budget multiclass gap"""
 SCALARS = r"""wine knn svm smote+gamma-knn exact group time f2 0 1 -1 2.5 1e999 .inf ~ yes '' "\0"
     *a &a"""
 WORDS = KEYS.split() + SCALARS.split()
@@ -170,6 +205,8 @@ def test_the_json_schema_accepts_the_bundled_configs_and_refuses_a_typo(imbx):
     schema = json.loads(imbx("schema").stdout)
     for path in bundled_configs().values():
         jsonschema.validate(yaml.safe_load(path.read_bytes()), schema)
+    for block in re.findall(r"```yaml\n(.*?)```", (DOCS / "papers.md").read_text("utf-8"), re.S):
+        jsonschema.validate(yaml.safe_load(block), schema)
     for wrong in ({"dataset": "wine"}, {"dataset": "wine", "method": "knn", "cv": {"fold": 3}}):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(wrong, schema)

@@ -167,6 +167,8 @@ def _explain(error: str, data: Any, document: Document) -> InputError:
     for part in keys:
         data = data[part]
     wanted = message.partition(", got")[0].removeprefix("Expected ").replace(" | null", "")
+    if "regex" in wanted:  # only a gap has one
+        wanted = "a length such as 12h, 60d or 8w, or a plain number"
     for term, words in _TERMS.items():
         wanted = wanted.replace(term, words)
     return document.error(keys, f"{_key(keys)} cannot be {data!r:.60}; give {wanted}")
