@@ -89,6 +89,7 @@ def _dataset_info(data: PlannedDataset) -> DatasetInfo:
         positive=rows.classes[positive],
         splits=len(data.splits),
         sha256=data.sha256,
+        target=dataset.target,
         notices=(*data.notices, *data.twin_notices),
         source=dataset.source if dataset.source != dataset.name else "",
         variant=data.variant,
