@@ -138,7 +138,8 @@ def test_a_label_stays_as_typed(label):
 
 
 def test_parameters_are_yaml_1_2():
-    text = "dataset: a\nmethod: {method: b, params: {c: [No, .nan, 1e-3, 010, true, None, 2020-01-01]}}"
+    typed = "[No, .nan, 1e-3, 010, true, None, 2020-01-01]"
+    text = "dataset: a\nmethod: {method: b, params: {c: " + typed + "}}"
     values = parse_config(text.encode(), Path("x.yaml")).config.methods[0].params["c"]
     assert repr(values) == "['No', nan, 0.001, 10, True, None, '2020-01-01']"
 
@@ -169,7 +170,7 @@ def test_anchors_and_merges():
 
 KEYS = """dataset datasets method methods metric name cv folds seed scheme column preprocess pca
     params tune from to step k gamma C drop positive read header time_limit <<
-    sweep strategies classifiers train test imbalance label_noise costs missed budget multiclass gap"""
+    sweep strategies classifiers train test imbalance label_noise costs missed budget gap"""
 SCALARS = r"""wine knn svm smote+gamma-knn exact group time f2 0 1 -1 2.5 1e999 .inf ~ yes '' "\0"
     *a &a"""
 WORDS = KEYS.split() + SCALARS.split()

@@ -20,7 +20,6 @@ from imbalance_cli.runner.datasets import PlannedDataset, plan_dataset
 from imbalance_cli.runner.methods import MAX_METHODS, Labelled, expand_entry
 from imbalance_cli.runner.sources import load_entry
 
-Study = PlannedDataset
 _FEW_TABLES = 3
 
 
@@ -33,10 +32,6 @@ class Plan:
     labels: dict[str, Labelled]  # by the method's name
     passed_over: list[str]  # notices of files that a pattern matched in vain
     whole: "Plan | None" = None  # if this is only a part of the config
-
-    @property
-    def studies(self) -> list[PlannedDataset]:
-        return self.datasets
 
     @property
     def config(self) -> Config:

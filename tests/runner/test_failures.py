@@ -56,7 +56,8 @@ def test_pdb_stops_in_the_frame_that_failed(config, imbx_process):
 def test_a_breakpoint_works_with_pdb_and_else_says_so(config, imbx_process):
     config("ours.py:Paused", cv={"folds": 2})
     assert "imbx run --pdb" in imbx_process("run", "x.yaml", "-j", 1, status=1).stderr
-    assert "(89, 13)" in imbx_process("run", "x.yaml", "--pdb", input="p X.shape\nc\nc\n").stdout
+    debugged = imbx_process("run", "x.yaml", "--pdb", input="p X.shape\nc\nc\n")
+    assert "(89, 13)" in debugged.stdout + debugged.stderr
 
 
 def test_times_are_taken_after_a_warm_up_and_stay_out_of_folds_csv(config, imbx):
