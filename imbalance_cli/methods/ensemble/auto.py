@@ -1,4 +1,4 @@
-"""`auto`: six models, calibrated, weighed and cut on their scores of rows they did not see."""
+"""`auto`: several models, calibrated, weighed and cut on their scores of rows they did not see."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,125 +9,95 @@ from threadpoolctl import threadpool_limits
 from imbalance_cli.arrays import Floats
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Classifier, Model, Params, Prediction, Training
-from imbalance_cli.methods.ensemble.describer import Describer
+from imbalance_cli.methods.ensemble.additive import fit_additive
+from imbalance_cli.methods.ensemble.bins import Bins
+from imbalance_cli.methods.ensemble.boosting import fit_boosting
+from imbalance_cli.methods.ensemble.deciding import clear_cut, fit_each_class
+from imbalance_cli.methods.ensemble.ellipsoids import fit_ellipsoids
+from imbalance_cli.methods.ensemble.features import Features
+from imbalance_cli.methods.ensemble.forest import fit_forest
+from imbalance_cli.methods.ensemble.importance import MOST_FEATURES, by_own_forest
 from imbalance_cli.methods.ensemble.kernel_logistic import fit_kernel
+from imbalance_cli.methods.ensemble.keys import telling_keys
 from imbalance_cli.methods.ensemble.learned import stack_ratios
-from imbalance_cli.methods.ensemble.stacking import (
-    MOST_ROWS,
-    Sum,
+from imbalance_cli.methods.ensemble.stacking import Sum, stack
+from imbalance_cli.methods.ensemble.validation import (
+    Fit,
+    InFold,
+    Transformed,
     Validated,
     cross_fit,
     fold_notes,
-    from_margins,
+    in_blocks,
+    left_out,
     refitted,
-    sample,
-    scheme_folds,
-    stack,
-    steady_cut,
+    rows_are_independent,
+    with_features,
 )
-from imbalance_cli.methods.ensemble.trees import from_booster, from_forest
-from imbalance_cli.methods.ensemble.views import (
-    MOST_FEATURES,
-    View,
-    class_view,
-    extra_trees,
-    important_features,
-    plain_view,
-    through,
-    width,
-)
+from imbalance_cli.methods.ensemble.values_and_ranks import ValuesAndRanks
+from imbalance_cli.preprocessing import Transform
 from imbalance_cli.stored import stored
+from imbalance_cli.threads import loop_of
 
-_STIFFNESS = 20
-_MOST_BOOSTED_CELLS = 10_000_000
-_DEGREES_OF_FREEDOM = 5
-
-
-@stored("ellipsoids", "views", "centres")
-@dataclass
-class EllipsoidsModel(Model):
-    """The log-ratio of two Student densities, one for each class, up to a constant."""
-
-    views: list[View]  # negatives, then positives; each makes its class round
-    centres: list[Floats]
-
-    def predict(self, queries: Queries) -> Prediction:
-        negative, positive = (
-            np.square(through(view, queries.X) - centre).sum(axis=1) + _DEGREES_OF_FREEDOM
-            for view, centre in zip(self.views, self.centres, strict=True)
-        )
-        return from_margins(np.log(negative / positive))
+# The models that measure distances cost most. They added nothing with more rows, or more classes.
+_SMALL = 5000
+_STIFFNESS = 20  # it takes some hundreds of positives to move the weights far from equal
+_TREES = 40  # in each fold's forest
 
 
-def _fit_forest(training: Training) -> Model:
-    return from_forest(extra_trees(training, 40))
+def _mean_of_folds(fit: Fit, training: Training, in_fold: InFold | None = None) -> Validated:
+    models, scores = cross_fit(fit, training, np.arange(len(training.rows)), in_fold)
+    if training.rows.time is not None:  # no fold trains on the latest rows
+        models = [models[-1], fit(training)]
+    return Validated(Sum.mean(models), scores)
 
 
-def _fit_boosting(training: Training) -> Model:
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
-    booster = HistGradientBoostingClassifier(
-        max_iter=int(np.clip(np.sqrt(len(training.rows.is_positive)), 80, 300)),
-        max_depth=5,
-        min_samples_leaf=5,
-        l2_regularization=1,
-        max_features=0.3,
-        max_bins=63,
-        early_stopping=False,
-        random_state=training.seed,
-    )
-    return from_booster(booster.fit(training.X[:, : width(training)], training.rows.is_positive))
-
-
-def _fit_ellipsoids(training: Training) -> Model:
-    columns = np.arange(width(training))
-    if len(columns) > MOST_FEATURES:
-        columns, _ = important_features(training)
-    views = [class_view(training, columns, label) for label in (False, True)]
-    classes = training.X[~training.rows.is_positive], training.X[training.rows.is_positive]
-    centres = [through(view, rows).mean(axis=0) for view, rows in zip(views, classes, strict=True)]
-    return EllipsoidsModel(views, centres)
-
-
-def _mean_of_folds(
-    fit: Callable[[Training], Model], training: Training, most: int = MOST_ROWS
+def _self_validated(
+    fit: Callable[[Training], Validated], training: Training, width: int
 ) -> Validated:
-    if scheme_folds(training):  # which may leave the latest rows out of every fold's model
-        return refitted(fit, training, most)
-    models, scores = cross_fit(fit, training, sample(training, most))
-    return Validated(Sum(models, np.full(len(models), 1 / len(models))), scores)
+    """Leaving out one row proves nothing if its group stays in, or if it helped choose features."""
+    if rows_are_independent(training) and width <= MOST_FEATURES:
+        return left_out(fit, training)
+    return refitted(lambda rows: fit(rows).model, training)
 
 
-def _plain_kernel(training: Training) -> Validated:
-    return fit_kernel(training, plain_view(training), "sqeuclidean", (0.2, 1, 5), landmarks=300)
+def _after(step: Transform, member: Validated) -> Validated:
+    return Validated(Transformed([step], member.model), member.scores)
 
 
-def _weighted_kernel(training: Training) -> Validated:
-    columns, importances = important_features(training)
-    scaling = np.diag(np.sqrt(importances))
-    values_and_ranks = np.append(columns, columns + width(training)), np.vstack([scaling] * 2)
-    return fit_kernel(training, values_and_ranks, "cityblock", (0.3, 1.5), landmarks=500)
-
-
-def _left_out(fit: Callable[[Training], Validated], training: Training) -> Validated:
-    """Leaving out one row proves nothing where the others of its group or time stay in."""
-    return (
-        refitted(lambda rows: fit(rows).model, training)
-        if scheme_folds(training)
-        else fit(training)
+def _forest(features: Features) -> Validated:
+    bins = Bins.fit(features.training.X, 256)  # as many as a byte holds, so nearly the ranks
+    binned = with_features(features.training, bins(features.training.X))
+    forests = _mean_of_folds(
+        lambda rows: fit_forest(rows, _TREES)[0],
+        binned,
+        lambda train: features.in_fold(train, bins, binned.X),
     )
+    return _after(bins, forests)
 
 
-def _members(training: Training) -> list[Validated]:
-    neighbours, log_odds = stack_ratios(training)
-    return [
-        Validated(neighbours, log_odds[None]),
-        _left_out(_plain_kernel, training),
-        _left_out(_weighted_kernel, training),
-        _mean_of_folds(_fit_forest, training),
-        _mean_of_folds(_fit_boosting, training, _MOST_BOOSTED_CELLS // width(training)),
-        _mean_of_folds(_fit_ellipsoids, training),
-    ]
+def members(features: Features, by_distance: bool) -> dict[str, Validated]:
+    training = features.training
+    width, found = training.X.shape[1], {}
+    with loop_of(2) as loop:  # boosting is about half of the work
+        found["boosting"] = fit_boosting(features)
+        loop.step()
+        found["forest"] = _forest(features)
+        found["additive"] = _self_validated(fit_additive, training, width)
+    if by_distance:
+        step = ValuesAndRanks.fit(training.X)
+        described = with_features(training, step(training.X))
+        found["neighbours"] = _after(step, stack_ratios(described, by_own_forest))
+        found["kernel"] = _after(step, _self_validated(fit_kernel, described, width))
+        found["ellipsoids"] = _after(step, _mean_of_folds(fit_ellipsoids, described))
+    return found
+
+
+def _blend(training: Training, by_distance: bool) -> tuple[Transform, Validated]:
+    """The features of a table with two classes, and the log-odds from them."""
+    features = Features(training, telling_keys(training))
+    found = list(members(features, by_distance).values())
+    return features.step, stack(found, training.rows.is_positive, _STIFFNESS)
 
 
 @stored("auto", "describer", "log_odds", "cut")
@@ -135,8 +105,8 @@ def _members(training: Training) -> list[Validated]:
 class AutoModel(Model):
     """Its score is the chance of the positive class."""
 
-    describer: Describer
-    log_odds: Sum
+    features: Transform
+    log_odds: Model
     cut: float
 
     @property
@@ -146,23 +116,23 @@ class AutoModel(Model):
     def predict(self, queries: Queries) -> Prediction:
         from scipy.special import expit
 
-        scores = expit(self.log_odds.predict(Queries(self.describer(queries.X))).scores)
+        def log_odds(block: slice) -> Floats:
+            return self.log_odds.predict(Queries(self.features(queries.X[block]))).scores
+
+        scores = expit(in_blocks(log_odds, len(queries.X)))
         return Prediction(scores, scores >= self.cut)
 
 
 class Auto(Classifier):
-    summary = "Neighbours, kernels, trees and ellipsoids, blended; no settings"
-    validates_itself = calibrated = True
+    summary = "Boosting, a forest, an additive model and more, blended; no settings"
+    reads_table = validates_itself = calibrated = True
 
     def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
         from scipy.special import expit
 
         notes.update(fold_notes(training))
         with threadpool_limits(1):  # BLAS rounds differently with more
-            describer = Describer.fit(training.X)
-            members = _members(
-                training.with_rows(training.rows.with_features(describer(training.X)))
-            )
-            total = stack(members, training.rows.is_positive, _STIFFNESS)
-        cut = steady_cut(training, total.of(np.vstack([member.scores for member in members])))
-        return AutoModel(describer, total, float(expit(cut)))
+            if training.rows.several_classes:
+                return fit_each_class(lambda two: _after(*_blend(two, by_distance=False)), training)
+            features, (model, (log_odds,)) = _blend(training, len(training.rows) <= _SMALL)
+        return AutoModel(features, model, float(expit(clear_cut(training, log_odds))))

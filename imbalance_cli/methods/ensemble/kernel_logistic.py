@@ -1,21 +1,22 @@
-"""Kernel logistic regression on a few hundred landmark rows, validated without refitting."""
+"""Kernel logistic regression on a few hundred landmark rows."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from imbalance_cli.arrays import Bools, Floats
+from imbalance_cli.arrays import Floats
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Model, Prediction, Training
-from imbalance_cli.methods.ensemble.stacking import Validated, from_margins, part, sample
-from imbalance_cli.methods.ensemble.views import View, through
+from imbalance_cli.methods.ensemble.importance import important_features
+from imbalance_cli.methods.ensemble.logistic import CONSTANT, by_likelihood, penalty_path
+from imbalance_cli.methods.ensemble.validation import Validated, from_margins, sample
+from imbalance_cli.methods.ensemble.views import View, apply_view, values_only
 from imbalance_cli.stored import stored
 
-_PENALTIES = (1, 0.1, 0.01, 1e-3, 1e-4)
-_CONSTANT = 10.0  # the intercept's feature: large, so that the penalty hardly holds it
-_NEWTON_STEPS = 12
-_QUERIES_AT_ONCE = 4096
+_LANDMARKS = 500  # the time grows with their square
+_DECAYS = (0.3, 1.5)  # γ times the mean distance: one broad kernel, and one local
+_PENALTIES = (1, 0.1, 0.01, 1e-3, 1e-4)  # from a nearly flat fit to a nearly exact one
+_QUERIES_AT_ONCE = 4096  # their distances take 16 MB
 
 
 @stored("kernel", "view", "distance", "landmarks", "gammas", "coefficients", "intercept")
@@ -33,7 +34,7 @@ class KernelModel(Model):
     def predict(self, queries: Queries) -> Prediction:
         from scipy.spatial.distance import cdist
 
-        X = through(self.view, queries.X)
+        X = apply_view(self.view, queries.X)
         log_odds = np.full(len(X), self.intercept)
         for start in range(0, len(X), _QUERIES_AT_ONCE):
             block = slice(start, start + _QUERIES_AT_ONCE)
@@ -43,85 +44,29 @@ class KernelModel(Model):
         return from_margins(log_odds)
 
 
-def fit_kernel(
-    training: Training, view: View, distance: str, decays: tuple[float, ...], landmarks: int
-) -> Validated:
-    """Fits at each decay and penalty, averaged by their leave-one-out likelihood.
-
-    A decay is γ times the mean distance.
-    """
+def fit_kernel(training: Training) -> Validated:
+    """A Laplace kernel on values and ranks, each weighed by its feature's importance."""
     from scipy.linalg import cholesky, solve_triangular
     from scipy.spatial.distance import cdist
-    from scipy.special import softmax
 
-    kept = sample(training)
-    seen = part(training, kept)
-    X, marks = through(view, seen.X), sample(seen, landmarks)
-    distances = cdist(X, X[marks], distance)
-    gammas = np.array(decays) / (distances.mean() or 1.0)
+    columns, importances = important_features(values_only(training))
+    ranks = columns + training.X.shape[1] // 2
+    view = np.append(columns, ranks), np.vstack([np.diag(importances**0.5)] * 2)
+    X, y = apply_view(view, training.X), training.rows.is_positive
+    marks = sample(training, _LANDMARKS)
+    distances = cdist(X, X[marks], "cityblock")
+    gammas = np.array(_DECAYS) / (distances.mean() or 1.0)
     fits, identity = [], np.eye(len(marks))
     for position, gamma in enumerate(gammas):
         kernel = np.exp(-gamma * distances)
         # Nyström's features, in which the kernel's norm is the plain one.
         basis = solve_triangular(cholesky(kernel[marks] + 1e-6 * identity), identity)
-        features = np.column_stack([kernel @ basis, np.full(len(X), _CONSTANT)])
-        for weights, left_out in penalty_path(features.astype(np.float32), seen.rows.is_positive):
+        features = np.column_stack([kernel @ basis, np.full(len(X), CONSTANT)])
+        for weights, left_out in penalty_path(features.astype(np.float32), y, _PENALTIES):
             coefficients = np.zeros((len(gammas), len(marks)))
             coefficients[position] = basis @ weights[:-1]
-            fits.append((coefficients, _CONSTANT * weights[-1], left_out))
+            fits.append((coefficients, CONSTANT * weights[-1], left_out))
 
-    shares = softmax([-_loss(left_out, seen.rows.is_positive) / 2 for *_, left_out in fits])
-    coefficients, intercept, left_out = (
-        np.average(values, axis=0, weights=shares) for values in zip(*fits, strict=True)
-    )
-    model = KernelModel(view, distance, X[marks], gammas, coefficients, float(intercept))
-    scores = np.empty((1, len(training.rows.is_positive)))
-    unseen = np.setdiff1d(np.arange(len(training.rows.is_positive)), kept)
-    scores[:, kept], scores[:, unseen] = left_out, model.predict(Queries(training.X[unseen])).scores
-    return Validated(model, scores)
-
-
-def penalty_path(features: Floats, y: Bools) -> Iterator[tuple[Floats, Floats]]:
-    """Weights and leave-one-out log-odds, for ever smaller penalties while those do better."""
-    weights, previous = np.zeros(features.shape[1], features.dtype), np.inf
-    weights[-1] = np.log(y.sum() / (~y).sum()) / _CONSTANT
-    for penalty in _PENALTIES:
-        weights, left_out = _newton(features, y, penalty, weights)
-        yield weights, left_out
-        if _loss(left_out, y) > previous:
-            return
-        previous = _loss(left_out, y)
-
-
-def _newton(features: Floats, y: Bools, penalty: float, weights: Floats) -> tuple[Floats, Floats]:
-    """The fitted weights, and each row's log-odds had the last step been taken without that row."""
-    from scipy.linalg import cho_solve, cholesky, solve_triangular
-    from scipy.special import expit
-
-    def objective(weights: Floats) -> float:
-        return _loss(features @ weights, y) + penalty / 2 * float(weights @ weights)
-
-    for _ in range(_NEWTON_STEPS):
-        log_odds, before = features @ weights, objective(weights)
-        chance = expit(log_odds)
-        curvature = chance * (1 - chance)
-        scaled = features * np.sqrt(curvature)[:, None]
-        hessian = (scaled.T @ scaled).astype(float)
-        # The relative term outweighs float32's rounding, which could make it indefinite.
-        root = cholesky(hessian + np.diag(penalty + 1e-5 * hessian.diagonal()))
-        gradient = features.T @ (chance - y) + penalty * weights
-        step = cho_solve((root, False), gradient).astype(features.dtype)
-        trials = (weights - step / 2**halvings for halvings in range(12))
-        weights = next((trial for trial in trials if objective(trial) <= before), weights)
-        if gradient @ step < 0.01 * before:
-            break
-
-    # A step solves a least-squares problem, which has a leave-one-out formula. Every term must be
-    # from before that step: with newer ones, a row that was learned by heart still looks predicted.
-    reach = np.square(solve_triangular(root.astype(features.dtype), features.T, trans="T")).sum(0)
-    slack = np.maximum(1 - reach * curvature, 1e-4)
-    return weights, log_odds + (reach * (chance - y) - features @ step) / slack
-
-
-def _loss(log_odds: Floats, y: Bools) -> float:
-    return float(np.logaddexp(0, np.where(y, -log_odds, log_odds)).sum())
+    coefficients, intercept, left_out = by_likelihood(fits, y)
+    model = KernelModel(view, "cityblock", X[marks], gammas, coefficients, float(intercept))
+    return Validated(model, left_out[None])

@@ -127,10 +127,10 @@ _CLASSES: dict[str, Callable[..., Tree]] = {
     "EstimatorModel": _as("estimator", classes=2, table=None),
     "AutoModel": _as("auto"),
     "Describer": _as("describer"),
-    "DistanceRatios": _as("distance-ratios"),
-    "EllipsoidsModel": _as("ellipsoids"),
+    "DistanceRatios": _as("distance-ratios", sizes=(1, 3, 8, 32)),
+    "EllipsoidsModel": _as("ellipsoids", freedom=5.0),
     "KernelModel": _as("kernel"),
     "LearnedModel": _as("learned"),
     "Sum": _as("sum"),
-    "TreesModel": _as("trees"),
+    "TreesModel": _as("trees", floor=0.01),
 }

@@ -5,10 +5,12 @@ from sklearn.metrics import f1_score
 
 from imbalance_cli import GammaKNNClassifier
 from imbalance_cli.geometry.space import Queries
+from imbalance_cli.geometry.whitening import whitening
 from imbalance_cli.methods.base import Training
-from imbalance_cli.methods.ensemble import learned, stacking
+from imbalance_cli.methods.ensemble import learned, validation
 from imbalance_cli.methods.ensemble.learned import SIZES, LearnedGammaKNN
-from imbalance_cli.methods.ensemble.views import covariance, whitening
+from imbalance_cli.methods.ensemble.views import covariance
+from imbalance_cli.rows import Rows
 
 
 def buried_signal(rows, seed):
@@ -18,7 +20,7 @@ def buried_signal(rows, seed):
 
 
 def fit(X, y):
-    return LearnedGammaKNN().fit(Training(X, y), [{}], set())
+    return LearnedGammaKNN().fit(Training(Rows(X, y)), [{}], set())
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +30,7 @@ def case():
 
 
 def distances_in_each_view(model, X, Q):
-    rows, queries = model.describer(X), model.describer(Q)
+    rows, queries = model.values_and_ranks(X), model.values_and_ranks(Q)
     for columns, factors in model.mean_ratio.members[0].views:
         matrix = np.diag(factors) if factors.ndim == 1 else factors
         yield cdist(queries[:, columns] @ matrix, rows[:, columns] @ matrix)
@@ -59,8 +61,8 @@ def test_neighbours_are_the_nearest_in_the_chief_view_after_gamma(case):
 
 def test_neighbours_point_into_all_the_rows_when_only_a_sample_is_kept(case, monkeypatch):
     X, y, *_ = case
-    few = stacking.sample
-    for module in (learned, stacking):
+    few = validation.sample
+    for module in (learned, validation):
         monkeypatch.setattr(module, "sample", lambda training, most=None: few(training, 150))
     model = fit(X, y)
     assert len(model.kept) == 150
@@ -71,7 +73,7 @@ def test_neighbours_point_into_all_the_rows_when_only_a_sample_is_kept(case, mon
 def test_it_sees_through_noise_that_blinds_gamma_knn(case):
     X, y, model, Q, truth = case
     plain = GammaKNNClassifier(gamma="exact").fit(X, y).predict(Q)
-    assert f1_score(truth, model.predict(Queries(Q)).positive[0]) > f1_score(truth, plain) + 0.3
+    assert f1_score(truth, model.predict(Queries(Q)).labels[0]) > f1_score(truth, plain) + 0.3
 
 
 def test_whitening_makes_a_cloud_round():

@@ -5,21 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from imbalance_cli.arrays import Floats
+from imbalance_cli.preprocessing import Transform
 from imbalance_cli.stored import stored
 
-_QUANTILES = 200
+_QUANTILES = 200  # a rank is then right to half a percent
 _FAR = 1e6  # in standard deviations; beyond it, squares and float32 would overflow
 
 
 @stored("describer", "quantiles", "centre", "width")
 @dataclass
-class Describer:
+class ValuesAndRanks(Transform):
     quantiles: Floats  # (features, levels)
     centre: Floats
     width: Floats
 
     @classmethod
-    def fit(cls, X: Floats) -> "Describer":
+    def fit(cls, X: Floats) -> "ValuesAndRanks":
         from sklearn.preprocessing import StandardScaler
 
         quantiles = np.quantile(X, np.linspace(0, 1, min(_QUANTILES, len(X))), axis=0).T.copy()
