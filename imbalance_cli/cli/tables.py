@@ -71,21 +71,23 @@ def table(
       imbx table results/paper --metric f1,mcc --methods '*kNN' --control γkNN
     """
     from imbalance_cli.report import tables
-    from imbalance_cli.results.views import Selection, read_views
+    from imbalance_cli.results.excerpts import Selection, read_excerpts
 
-    found = read_views(results, Selection(**chosen), notify)
-    views = [view for views in found.values() for view in views]
+    found = read_excerpts(results, Selection(**chosen), notify)
+    excerpts = [excerpt for excerpts in found.values() for excerpt in excerpts]
     if show == "results":
         ranks = format == "latex" or bool(chosen["control"]) if ranks is None else ranks
-        click.echo(tables.render_views(views, format, ranks, std), nl=False)
+        click.echo(tables.render_excerpts(excerpts, format, ranks, std), nl=False)
         return
-    from imbalance_cli.report.descriptions import class_grids, datasets_grid
+    from imbalance_cli.report.descriptions import class_tabulars, datasets_tabular
 
     if show == "datasets":
-        grids = [datasets_grid(views[0].record) for views in found.values()]
-    elif not (grids := [grid for view in views for grid in class_grids(view.record)]):
+        tabulars = [datasets_tabular(excerpts[0].record) for excerpts in found.values()]
+    elif not (
+        tabulars := [tabular for excerpt in excerpts for tabular in class_tabulars(excerpt.record)]
+    ):
         raise click.UsageError("--show classes needs results of a dataset with `multiclass: true`")
-    click.echo(tables.render_grids(grids, format), nl=False)
+    click.echo(tables.render_tabulars(tabulars, format), nl=False)
 
 
 @click.command()
@@ -103,13 +105,13 @@ def verify(results: Path, expected: Path, metric: str | None) -> None:
       imbx verify results/paper configs/published/paper.csv
     """
     from imbalance_cli.report import means, verification
-    from imbalance_cli.results.views import Selection, read_views
+    from imbalance_cli.results.excerpts import Selection, read_excerpts
 
-    found = read_views([results], Selection([metric] if metric else []), notify)
-    (folder, [view]), *others = found.items()
+    found = read_excerpts([results], Selection([metric] if metric else []), notify)
+    (folder, [excerpt]), *others = found.items()
     if others:
         raise click.UsageError(f"{results} holds several experiments; name one, as in {folder}")
-    checks = verification.verify(view.tables[0], means.read_means(expected, ["tolerance"]))
+    checks = verification.verify(excerpt.tables[0], means.read_means(expected, ["tolerance"]))
     click.echo(verification.render_checks(checks), nl=False)
     if any(check.fails for check in checks):
         raise SystemExit(1)
@@ -150,7 +152,7 @@ def compare(
       imbx compare configs/published/paper.csv --format json
     """
     from imbalance_cli.report.findings import render_comparisons
-    from imbalance_cli.results.views import Selection, read_views
+    from imbalance_cli.results.excerpts import Selection, read_excerpts
     from imbalance_cli.stats import comparison
 
     if rope is not None and (test != "bayes" or not 0 <= rope < float("inf")):
@@ -162,10 +164,10 @@ def compare(
         selection = replace(selection, datasets=[*selection.datasets, dataset])
     if all(path.is_dir() for path in results):
         found = [
-            comparison.compare(table, view.record, view.control, rope, view.group)
-            for views in read_views(results, selection, notify).values()
-            for view in views
-            for table in view.tables
+            comparison.compare(table, excerpt.record, excerpt.control, rope, excerpt.group)
+            for excerpts in read_excerpts(results, selection, notify).values()
+            for excerpt in excerpts
+            for table in excerpt.tables
         ]
     elif len(results) == 1:
         from imbalance_cli.report.stated import select_stated
@@ -193,13 +195,15 @@ def report(results: tuple[Path, ...], out: Path | None, **chosen: Any) -> None:
       imbx report results/paper --control γkNN --out paper/generated
     """
     from imbalance_cli.report.page import write_report
-    from imbalance_cli.results.views import Selection, read_views
+    from imbalance_cli.results.excerpts import Selection, read_excerpts
 
-    for folder, views in read_views(results, Selection(**chosen), notify, with_scores=True).items():
-        if not all(view.record.has_scores for view in views):
+    for folder, excerpts in read_excerpts(
+        results, Selection(**chosen), notify, with_scores=True
+    ).items():
+        if not all(excerpt.record.has_scores for excerpt in excerpts):
             notify(f"{folder} has no scores, so curves are left out; run its config again")
         inside = Path() if results[1:] else folder.relative_to(results[0])
-        click.echo(write_report(views, out / inside if out else folder / "report"))
+        click.echo(write_report(excerpts, out / inside if out else folder / "report"))
 
 
 COMMANDS = [table, verify, compare, report]

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from matplotlib.figure import Figure
 
-from imbalance_cli.report.grid import Grid
+from imbalance_cli.report.tabular import Tabular
 
 MOST_LINES_SHOWN = 25  # a longer table of background opens on a click
 
@@ -25,7 +25,7 @@ class Picture(NamedTuple):
     caption: str
 
 
-class Source(NamedTuple):
+class LatexFile(NamedTuple):
     """LaTeX for a file beside the page. Sources of one name share the file."""
 
     name: str
@@ -39,10 +39,10 @@ class Folded(NamedTuple):
     blocks: Sequence["Block"]
 
 
-Block: TypeAlias = Paragraph | KeyFigures | Grid | Picture | Source | Folded
+Block: TypeAlias = Paragraph | KeyFigures | Tabular | Picture | LatexFile | Folded
 
 
-class Section(NamedTuple):
+class Chapter(NamedTuple):
     title: str
     blocks: Sequence[Block]
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
-from imbalance_cli.report.grid import Entry, Grid, plain
 from imbalance_cli.report.protocol import settings, shown
+from imbalance_cli.report.tabular import ShownCell, Tabular, plain
 from imbalance_cli.results.record import FoldResult, Record
 from imbalance_cli.stats.classes import ClassResults, class_results
 
 
-def datasets_grid(record: Record) -> Grid:
+def datasets_tabular(record: Record) -> Tabular:
     """A dataset stands once for all its variants, which differ only in their training rows."""
     datasets = {d.variant.of if d.variant else d.name: d for d in record.datasets.values()}
     several = any(dataset.classes for dataset in datasets.values())
@@ -24,7 +24,7 @@ def datasets_grid(record: Record) -> Grid:
         rows.append([name, dataset.positive, *map(str, counts), share, f"{ratio:.2f}"])
     heading = ["rows", "features", *["classes"] * several, "positives", "% positive", "IR"]
     rarest = " Of several classes, the rarest counts as positive, and the largest as negative."
-    return Grid(
+    return Tabular(
         ["dataset", "positive label", *heading],
         plain(rows),
         f"The datasets of “{record.name}”. The imbalance ratio, IR, is the number of negatives "
@@ -34,9 +34,9 @@ def datasets_grid(record: Record) -> Grid:
     )
 
 
-def class_grids(record: Record) -> list[Grid]:
+def class_tabulars(record: Record) -> list[Tabular]:
     """One for each dataset of several classes."""
-    grids = []
+    tabulars = []
     for name, dataset in record.datasets.items():
         if not (dataset.classes and (found := class_results(record, name))):
             continue
@@ -47,20 +47,25 @@ def class_grids(record: Record) -> list[Grid]:
         ]
         heading = ["dataset", "class", "method", "rows", "precision", "recall", "f1"]
         caption = f"Each class of {name}: means over the splits."
-        grids.append(Grid(heading, plain(rows), caption, f"{record.name}-{name}-classes", names=3))
-    return grids
+        tabulars.append(
+            Tabular(heading, plain(rows), caption, f"{record.name}-{name}-classes", names=3)
+        )
+    return tabulars
 
 
-def confusion_grid(dataset: str, method: str, labels: Sequence[str], found: ClassResults) -> Grid:
+def confusion_tabular(
+    dataset: str, method: str, labels: Sequence[str], found: ClassResults
+) -> Tabular:
     body = []
     for own, (label, row) in enumerate(zip(labels, found.confusion, strict=True)):
         shades = row / row.sum() * [1 if column == own else -1 for column in range(len(row))]
         cells = [
-            Entry(f"{n:,.1f}".removesuffix(".0"), shade=s) for n, s in zip(row, shades, strict=True)
+            ShownCell(f"{n:,.1f}".removesuffix(".0"), shade=s)
+            for n, s in zip(row, shades, strict=True)
         ]
-        rates = (Entry(f"{rate[own]:.3f}") for rate in (found.precision, found.recall))
-        body.append([Entry(label), *cells, *rates])
-    return Grid(
+        rates = (ShownCell(f"{rate[own]:.3f}") for rate in (found.precision, found.recall))
+        body.append([ShownCell(label), *cells, *rates])
+    return Tabular(
         ["true class", *labels, "precision", "recall"],
         body,
         f"Confusion matrix of {method} on {dataset}: the test rows of each class, by the class "
@@ -70,7 +75,7 @@ def confusion_grid(dataset: str, method: str, labels: Sequence[str], found: Clas
     )
 
 
-def methods_grid(record: Record) -> Grid:
+def methods_tabular(record: Record) -> Tabular:
     rows = [
         [
             method.name,
@@ -80,10 +85,10 @@ def methods_grid(record: Record) -> Grid:
         ]
         for method in record.manifest.methods
     ]
-    return Grid(["name", "method", "fixed", "tuned over"], plain(rows), "", "methods", names=4)
+    return Tabular(["name", "method", "fixed", "tuned over"], plain(rows), "", "methods", names=4)
 
 
-def chosen_grid(record: Record) -> Grid:
+def chosen_tabular(record: Record) -> Tabular:
     """Datasets down, and the methods that tuned something across."""
     tuned = {fold.method for fold in record.folds if fold.params}
     methods = [name for name in record.methods if name in tuned]
@@ -95,7 +100,7 @@ def chosen_grid(record: Record) -> Grid:
     caption = (
         "Where the splits disagree: the median [lowest, highest], or how many chose each value."
     )
-    return Grid(["dataset", *methods], plain(rows), caption, "chosen", names=1 + len(methods))
+    return Tabular(["dataset", *methods], plain(rows), caption, "chosen", names=1 + len(methods))
 
 
 def _chosen(folds: Sequence[FoldResult]) -> list[str]:
@@ -120,7 +125,7 @@ def _spread(values: list[Any]) -> str:
     return ", ".join(f"{value} ×{count}" for value, count in times.most_common())
 
 
-def notes_grid(record: Record) -> Grid:
+def notes_tabular(record: Record) -> Tabular:
     """Failures first, then the notes of splits that finished, then those on the data."""
     failures, notes = [], []
     for dataset in record.manifest.datasets:
@@ -136,4 +141,4 @@ def notes_grid(record: Record) -> Grid:
                     notes.append([*place, f"{count} of {dataset.splits}", note])
     on_data = [[d.name, "", "", notice] for d in record.manifest.datasets for notice in d.notices]
     rows = plain([*failures, *notes, *on_data])
-    return Grid(["dataset", "method", "splits", "note"], rows, "", "notes", names=4)
+    return Tabular(["dataset", "method", "splits", "note"], rows, "", "notes", names=4)

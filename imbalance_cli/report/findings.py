@@ -7,9 +7,9 @@ from math import isinf
 from typing import Any
 
 from imbalance_cli.report.conclusions import conclusion, friedman_sentence, remarks, subject
-from imbalance_cli.report.grid import Entry, Grid, as_text, plain
 from imbalance_cli.report.latex_tables import as_latex
 from imbalance_cli.report.numbers import in_print, p_value, writer
+from imbalance_cli.report.tabular import ShownCell, Tabular, as_text, plain
 from imbalance_cli.report.text import one_line, paragraph
 from imbalance_cli.stats.comparison import Comparison
 from imbalance_cli.stats.pairs import ALPHA, Pair
@@ -31,60 +31,64 @@ def render_comparisons(comparisons: Sequence[Comparison], format: str) -> str:
     return "\n".join(map({"text": _text, "latex": _latex}[format], comparisons))
 
 
-def ranks_grid(found: Comparison) -> Grid:
+def ranks_tabular(found: Comparison) -> Tabular:
     write = writer(found.metric, found.means.values())
     rows = [[name, f"{rank:.2f}", write(found.means[name])] for name, rank in found.ranks.items()]
     heading = ["method", "mean rank", f"mean {in_print(found.metric)}".strip()]
-    return Grid(heading, plain(rows), f"{subject(found)}.", _label(found, "ranks"))
+    return Tabular(heading, plain(rows), f"{subject(found)}.", _label(found, "ranks"))
 
 
-def pairs_grid(found: Comparison) -> Grid:
+def pairs_tabular(found: Comparison) -> Tabular:
     if found.test and not found.control and len(found.pairs) > MOST_PAIRS_LISTED:
         return _matrix(found)
     write, body = writer(found.metric, found.means.values()), []
     for pair in found.pairs:
         sign = "" if write(pair.difference).startswith("-") else "+"
         names = [pair.a, pair.b, sign + write(pair.difference), pair.tally(pair.a)]
-        body.append([*map(Entry, names), *_verdict(pair)])
+        body.append([*map(ShownCell, names), *_verdict(pair)])
     bayesian = found.test and found.rope is not None
     last = ["a better", "equivalent", "b better"] if bayesian else ["p", "Holm p"]
     unit = "datasets" if len(found.datasets) > 1 else "splits"
     caption = "Pairs, without a test."
     if found.test:
         caption = f"{_test(found)}, and wins/ties/losses of a over the {unit}; * {_sure(found)}."
-    return Grid(["a", "b", "a − b", "W/T/L", *last], body, caption, _label(found, "pairs"), names=2)
+    return Tabular(
+        ["a", "b", "a − b", "W/T/L", *last], body, caption, _label(found, "pairs"), names=2
+    )
 
 
-def _verdict(pair: Pair) -> list[Entry]:
+def _verdict(pair: Pair) -> list[ShownCell]:
     if pair.chances:
         sides = zip(pair.chances, (pair.a, "", pair.b), strict=True)
-        return [Entry(f"{chance:.3f}", marks="*" * (pair.better == side)) for chance, side in sides]
+        return [
+            ShownCell(f"{chance:.3f}", marks="*" * (pair.better == side)) for chance, side in sides
+        ]
     raw, holm = ("-" if p is None else f"{p:#.3g}" for p in (pair.p, pair.p_holm))
-    return [Entry(raw), Entry(holm, marks="*" * bool(pair.better))]
+    return [ShownCell(raw), ShownCell(holm, marks="*" * bool(pair.better))]
 
 
-def _matrix(found: Comparison) -> Grid:
+def _matrix(found: Comparison) -> Tabular:
     """The methods in rank order, down by name and across by number."""
 
-    def entry(row: str, column: str) -> Entry:
+    def entry(row: str, column: str) -> ShownCell:
         if not (pair := found.pair(row, column)):
-            return Entry("")
+            return ShownCell("")
         wins = pair.better == row
         shade = 0 if not pair.better else 1 if wins else -1
         if chances := pair.chances:
             shown = f"{chances.better if row == pair.a else chances.worse:.2f}"
         else:
             shown = p_value(pair.p_holm).replace("0.", ".", 1)
-        return Entry(shown, marks="*" * wins, shade=shade * 0.6)
+        return ShownCell(shown, marks="*" * wins, shade=shade * 0.6)
 
     body = [
-        [Entry(f"{number}. {row}"), *(entry(row, column) for column in found.ranks)]
+        [ShownCell(f"{number}. {row}"), *(entry(row, column) for column in found.ranks)]
         for number, row in enumerate(found.ranks, 1)
     ]
     cells = "Holm p of each pair" if found.rope is None else "the chance that the row is the better"
     caption = f"{_test(found)}: {cells}; * the row is better than the column ({_sure(found)})."
     numbers = map(str, range(1, len(body) + 1))
-    return Grid(["method", *numbers], body, caption, _label(found, "pairs"))
+    return Tabular(["method", *numbers], body, caption, _label(found, "pairs"))
 
 
 def _test(found: Comparison) -> str:
@@ -103,19 +107,19 @@ def _label(found: Comparison, table: str) -> str:
 def _text(found: Comparison) -> str:
     parts = [one_line(subject(found)) + "\n", *map(paragraph, remarks(found))]
     if found.ranks:
-        parts.append(as_text(ranks_grid(found)))
+        parts.append(as_text(ranks_tabular(found)))
     if sentence := friedman_sentence(found):
         parts.append(paragraph(sentence))
     if found.pairs:
-        pairs = pairs_grid(found)
+        pairs = pairs_tabular(found)
         parts += [paragraph(pairs.caption), as_text(pairs)]
     return "\n".join([*parts, paragraph(conclusion(found))])
 
 
 def _latex(found: Comparison) -> str:
     notes = [*remarks(found), friedman_sentence(found), conclusion(found)]
-    ranks = as_latex(replace(ranks_grid(found), notes=list(filter(None, notes))))
-    return ranks + "\n" + as_latex(pairs_grid(found)) if found.pairs else ranks
+    ranks = as_latex(replace(ranks_tabular(found), notes=list(filter(None, notes))))
+    return ranks + "\n" + as_latex(pairs_tabular(found)) if found.pairs else ranks
 
 
 def _as_object(found: Comparison) -> dict[str, Any]:

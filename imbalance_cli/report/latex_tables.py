@@ -1,10 +1,10 @@
-"""A grid as a table for a paper: a float, or a `longtable` if it is longer than a page."""
+"""A tabular as a table for a paper: a float, or a `longtable` if it is longer than a page."""
 
 import re
 from itertools import groupby
 
-from imbalance_cli.report.grid import Entry, Grid, Line, heading_lines
 from imbalance_cli.report.latex import escape
+from imbalance_cli.report.tabular import ShownCell, ShownRow, Tabular, heading_lines
 
 MOST_LINES = 38  # with its caption, a float of this many fills a page of the class `article`
 # Widths are estimated in digits. A line of `article` holds 69, or 81 in \footnotesize.
@@ -15,45 +15,45 @@ _SMALL = 0.8  # the width of a std's digit
 _LONGEST_NAME = 30  # in a longtable, which cannot shrink, a longer one wraps
 
 
-def as_latex(grid: Grid) -> str:
-    """A grid that is too wide to read becomes several tables, each with a part of its columns."""
-    long = len(grid.body) + len(grid.summary) > MOST_LINES
-    stacked = long or sum(_widths(grid, stacked=False)) > _LINE_OF_FLOAT * 2 / 3
-    blocks = _blocks(grid, stacked, _LINE_OF_LONGTABLE if long else _LINE_OF_FLOAT)
-    label, tables = re.sub(r"[^A-Za-z0-9.]+", "-", grid.label), []
+def as_latex(tabular: Tabular) -> str:
+    """If it is too wide to read, it becomes several tables, each with a part of its columns."""
+    long = len(tabular.body) + len(tabular.summary) > MOST_LINES
+    stacked = long or sum(_widths(tabular, stacked=False)) > _LINE_OF_FLOAT * 2 / 3
+    blocks = _blocks(tabular, stacked, _LINE_OF_LONGTABLE if long else _LINE_OF_FLOAT)
+    label, tables = re.sub(r"[^A-Za-z0-9.]+", "-", tabular.label), []
     for number, block in enumerate(blocks, 1):
-        legend = grid.legend if number == 1 else grid.caption
+        legend = tabular.legend if number == 1 else tabular.caption
         legend += f" Part {number} of {len(blocks)}." * (len(blocks) > 1)
         caption = rf"\caption{{{escape(legend)}}}"
         caption += rf"\label{{tab:{label}{f'-{number}' * (number > 1)}}}"
-        columns = [*range(grid.names), *block]
-        head = _heading(grid, columns, stacked)
-        parts = [_rows(lines, columns) for lines in (grid.body, grid.summary) if lines]
-        layout = "".join(_alignment(grid, column, long) for column in columns)
+        columns = [*range(tabular.names), *block]
+        head = _heading(tabular, columns, stacked)
+        parts = [_rows(lines, columns) for lines in (tabular.body, tabular.summary) if lines]
+        layout = "".join(_alignment(tabular, column, long) for column in columns)
         tables.append(
             (_longtable if long else _float)(caption, layout, head, "\\midrule\n".join(parts))
         )
     return "\n".join(tables)
 
 
-def _widths(grid: Grid, stacked: bool) -> list[float]:
-    def needed(entry: Entry) -> float:
+def _widths(tabular: Tabular, stacked: bool) -> list[float]:
+    def needed(entry: ShownCell) -> float:
         return len(entry.value) + _SMALL * len(entry.spread + entry.marks)
 
     widths = []
-    for column, heading in enumerate(grid.heading):
+    for column, heading in enumerate(tabular.heading):
         parts = heading_lines(heading) if stacked else [heading]
-        cells = [needed(line[column]) for line in grid.body + grid.summary]
+        cells = [needed(line[column]) for line in tabular.body + tabular.summary]
         # Letters are wider than digits, capitals most of all.
         widest = max([*cells, *(len(part) + sum(map(str.isupper, part)) / 2 for part in parts)])
-        widths.append(_GAP + (min(widest, _LONGEST_NAME) if column < grid.names else widest))
+        widths.append(_GAP + (min(widest, _LONGEST_NAME) if column < tabular.names else widest))
     return widths
 
 
-def _blocks(grid: Grid, stacked: bool, line: float) -> list[list[int]]:
+def _blocks(tabular: Tabular, stacked: bool, line: float) -> list[list[int]]:
     """The fewest runs of columns, of about equal length, that each fit beside the names."""
-    widths, columns = _widths(grid, stacked), list(range(grid.names, len(grid.heading)))
-    room = int(line - sum(widths[: grid.names]))
+    widths, columns = _widths(tabular, stacked), list(range(tabular.names, len(tabular.heading)))
+    room = int(line - sum(widths[: tabular.names]))
 
     def filled(most: int) -> list[list[int]]:
         blocks: list[list[int]] = [[]]
@@ -66,28 +66,30 @@ def _blocks(grid: Grid, stacked: bool, line: float) -> list[list[int]]:
     return min((filled(most) for most in range(max(room, 0) + 1)), key=len)
 
 
-def _alignment(grid: Grid, column: int, long: bool) -> str:
-    lines = grid.body + grid.summary
-    if column < grid.names:
+def _alignment(tabular: Tabular, column: int, long: bool) -> str:
+    lines = tabular.body + tabular.summary
+    if column < tabular.names:
         wraps = long and max(len(line[column].value) for line in lines) > _LONGEST_NAME
         return f"p{{{_LONGEST_NAME / 2}em}}" if wraps else "l"
     return "c" if any(line[column].spread for line in lines) else "r"
 
 
-def _heading(grid: Grid, columns: list[int], stacked: bool) -> str:
+def _heading(tabular: Tabular, columns: list[int], stacked: bool) -> str:
     def cell(column: int) -> str:
-        text = grid.heading[column]
-        if column < grid.names:
-            return escape(text.capitalize() if grid.summary else text)
+        text = tabular.heading[column]
+        if column < tabular.names:
+            return escape(text.capitalize() if tabular.summary else text)
         parts = heading_lines(text) if stacked else [text]
         lines = r"\\".join(map(escape, parts))
         return rf"\begin{{tabular}}[b]{{@{{}}c@{{}}}}{lines}\end{{tabular}}" if parts[1:] else lines
 
     names = " & ".join(map(cell, columns)) + " \\\\\n"
-    if not grid.spans:
+    if not tabular.spans:
         return names
-    spans, rules, start = [""] * grid.names, "", grid.names + 1
-    for span, run in groupby(grid.spans[column - grid.names] for column in columns[grid.names :]):
+    spans, rules, start = [""] * tabular.names, "", tabular.names + 1
+    for span, run in groupby(
+        tabular.spans[column - tabular.names] for column in columns[tabular.names :]
+    ):
         count = len(list(run))
         spans.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(span)}}}")
         rules += rf"\cmidrule(lr){{{start}-{start + count - 1}}}" * bool(span)
@@ -95,11 +97,11 @@ def _heading(grid: Grid, columns: list[int], stacked: bool) -> str:
     return " & ".join(spans) + f" \\\\\n{rules}\n{names}"
 
 
-def _rows(lines: list[Line], columns: list[int]) -> str:
+def _rows(lines: list[ShownRow], columns: list[int]) -> str:
     return "".join(" & ".join(_entry(line[c]) for c in columns) + " \\\\\n" for line in lines)
 
 
-def _entry(entry: Entry) -> str:
+def _entry(entry: ShownCell) -> str:
     text = {0: "%s", 1: r"\textbf{%s}", 2: r"\underline{%s}"}[entry.place] % escape(entry.value)
     text += rf"\,{{\scriptsize {entry.spread}}}" * bool(entry.spread)
     signs = {"•": r"\bullet", "◦": r"\circ", "†": r"\dagger", "*": r"\ast"}

@@ -1,11 +1,11 @@
-"""Tables of means as a grid: rounded, with the best marked, and with ranks and tests if asked."""
+"""Tables of means, ready to show: rounded, with the best marked, and with ranks if asked."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from imbalance_cli.report.grid import Entry, Grid, Line
 from imbalance_cli.report.numbers import CAPPED_MARK, in_print, p_value, ranked_entries, writer
+from imbalance_cli.report.tabular import ShownCell, ShownRow, Tabular
 from imbalance_cli.report.text import counted, listed
 from imbalance_cli.results.summary import MEAN, Cell, MeanTable
 
@@ -16,12 +16,12 @@ if TYPE_CHECKING:  # it loads scipy, which a plain table does without
 WORSE, BETTER = "•", "◦"
 
 
-def means_grid(
+def means_tabular(
     tables: Sequence[MeanTable],
     standings: Sequence["Standing"] = (),
     group: str | None = None,
     with_std: bool = True,
-) -> Grid:
+) -> Tabular:
     """The `tables` are of one experiment, by several metrics, and go side by side."""
     first = tables[0]
     each = list(zip_longest(tables, standings))
@@ -34,7 +34,7 @@ def means_grid(
     metrics = listed([_named(table, in_print(table.metric)) for table in tables])
     cells = _cells_show(first, with_std)
     spans = [in_print(table.metric) for table in tables for _ in table.methods]
-    return Grid(
+    return Tabular(
         ["dataset", *first.methods * len(tables)],
         body,
         f"Results of “{first.experiment}”{_with(group)}: {metrics}, {cells}.",
@@ -45,13 +45,13 @@ def means_grid(
     )
 
 
-def methods_down_grid(tables: Sequence[MeanTable]) -> Grid:
+def methods_down_tabular(tables: Sequence[MeanTable]) -> Tabular:
     """For one dataset: a line for each method, and a column for each metric."""
     columns = [_entries(table, row, None) for table in tables for row in table.rows.values()]
-    body = [[Entry(m), *line] for m, *line in zip(tables[0].methods, *columns, strict=True)]
+    body = [[ShownCell(m), *line] for m, *line in zip(tables[0].methods, *columns, strict=True)]
     heading = ["method", *(_named(table, in_print(table.metric)) for table in tables)]
     caption = f"Each cell is the {_cells_show(tables[0], True)}."
-    return Grid(heading, body, caption, tables[0].experiment, notes=_capped(tables[0]))
+    return Tabular(heading, body, caption, tables[0].experiment, notes=_capped(tables[0]))
 
 
 def title(tables: Sequence[MeanTable], group: str | None = None, with_std: bool = True) -> str:
@@ -74,15 +74,15 @@ def _cells_show(table: MeanTable, with_std: bool) -> str:
     return f"mean{' (std)' * with_std} over {over}"
 
 
-def _side_by_side(parts: list[dict[str, Line]], table: MeanTable) -> list[Line]:
-    blank = [Entry("")] * len(table.methods)
+def _side_by_side(parts: list[dict[str, ShownRow]], table: MeanTable) -> list[ShownRow]:
+    blank = [ShownCell("")] * len(table.methods)
     return [
-        [Entry(name), *(entry for part in parts for entry in part.get(name, blank))]
+        [ShownCell(name), *(entry for part in parts for entry in part.get(name, blank))]
         for name in dict.fromkeys(name for part in parts for name in part)
     ]
 
 
-def _entries(table: MeanTable, cells: list[Cell], tested: "Comparison | None") -> Line:
+def _entries(table: MeanTable, cells: list[Cell], tested: "Comparison | None") -> ShownRow:
     write = writer(table.metric, (cell.mean for row in table.rows.values() for cell in row))
     entries = ranked_entries(cells, write, table.lower_is_better)
     if not (tested and (control := tested.control)):
@@ -93,12 +93,12 @@ def _entries(table: MeanTable, cells: list[Cell], tested: "Comparison | None") -
     return [e._replace(marks=mark + e.marks) for e, mark in zip(entries, marks, strict=True)]
 
 
-def _body(table: MeanTable, standing: "Standing | None") -> dict[str, Line]:
+def _body(table: MeanTable, standing: "Standing | None") -> dict[str, ShownRow]:
     tests = standing.by_dataset if standing else {}
     return {name: _entries(table, row, tests.get(name)) for name, row in table.rows.items()}
 
 
-def _summary(table: MeanTable, standing: "Standing | None") -> dict[str, Line]:
+def _summary(table: MeanTable, standing: "Standing | None") -> dict[str, ShownRow]:
     found = standing.overall if standing else None
     lines = {MEAN: _entries(table, table.mean_row, found)} if table.mean_row else {}
     if not (standing and found and found.test):
@@ -110,9 +110,9 @@ def _summary(table: MeanTable, standing: "Standing | None") -> dict[str, Line]:
     pairs = [found.pair(reference, method) for method in table.methods]
     if len(found.datasets) > 1:
         lines["Mean rank"] = ranked_entries(ranks, "{:.2f}".format, lower_is_better=True)
-    lines["Win/tie/loss"] = [Entry(pair.tally(reference) if pair else "-") for pair in pairs]
+    lines["Win/tie/loss"] = [ShownCell(pair.tally(reference) if pair else "-") for pair in pairs]
     if found.control:
-        lines["Holm p"] = [Entry(p_value(pair.p_holm if pair else None)) for pair in pairs]
+        lines["Holm p"] = [ShownCell(p_value(pair.p_holm if pair else None)) for pair in pairs]
     return lines
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from math import floor, isnan, log10
 
-from imbalance_cli.report.grid import Entry
+from imbalance_cli.report.tabular import ShownCell
 from imbalance_cli.results.record import TIMES
 from imbalance_cli.results.summary import Cell
 
@@ -36,14 +36,14 @@ def writer(metric: str, values: Iterable[float]) -> Writer:
     return lambda value: f"{value:z.{decimals}f}"
 
 
-def ranked_entries(cells: Sequence[Cell], write: Writer, lower_is_better: bool) -> list[Entry]:
+def ranked_entries(cells: Sequence[Cell], write: Writer, lower_is_better: bool) -> list[ShownCell]:
     # Places follow the digits shown, so that cells which read the same are marked the same.
     shown = [write(cell.mean) if cell.done else cell.status for cell in cells]
     done = {text for text, cell in zip(shown, cells, strict=True) if cell.done}
     levels = sorted(done, key=float, reverse=not lower_is_better) if len(cells) > 1 else []
     places = dict(zip(levels, (1, 2), strict=False))
     return [
-        Entry(
+        ShownCell(
             text,
             "" if isnan(cell.std) else f"({write(cell.std)})",
             places.get(text, 0),

@@ -4,73 +4,80 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from imbalance_cli.report import descriptions
-from imbalance_cli.report.blocks import MOST_LINES_SHOWN, Block, Paragraph, Section, Source, folded
+from imbalance_cli.report.blocks import (
+    MOST_LINES_SHOWN,
+    Block,
+    Chapter,
+    LatexFile,
+    Paragraph,
+    folded,
+)
 from imbalance_cli.report.conclusions import conclusion
-from imbalance_cli.report.grid import Grid
 from imbalance_cli.report.latex import escape
 from imbalance_cli.report.latex_tables import as_latex
-from imbalance_cli.report.layout import methods_down_grid
+from imbalance_cli.report.layout import methods_down_tabular
 from imbalance_cli.report.numbers import in_print
 from imbalance_cli.report.protocol import protocol
 from imbalance_cli.report.sections import curves, results
 from imbalance_cli.report.sections.alerts import AlertSections
-from imbalance_cli.report.tables import view_grid
+from imbalance_cli.report.tables import excerpt_tabular
+from imbalance_cli.report.tabular import Tabular
 from imbalance_cli.report.text import counted
+from imbalance_cli.results.excerpts import Excerpt
 from imbalance_cli.results.record import Record
-from imbalance_cli.results.views import View
 from imbalance_cli.stats.alerts import Alerts
 from imbalance_cli.stats.classes import class_results
 from imbalance_cli.stats.comparison import Comparison, compare
 
 
-def findings_of(view: View) -> list[Section]:
+def findings_of(excerpt: Excerpt) -> list[Chapter]:
     """The first section has no title, and opens the page."""
-    found = compare(view.tables[0], view.record, view.control, group=view.group)
-    featured = view.control if view.control in found.ranks else next(iter(found.ranks), None)
-    if len(view.record.datasets) == 1 and featured:
-        first = _one_dataset(view, found, featured)
+    found = compare(excerpt.tables[0], excerpt.record, excerpt.control, group=excerpt.group)
+    featured = excerpt.control if excerpt.control in found.ranks else next(iter(found.ranks), None)
+    if len(excerpt.record.datasets) == 1 and featured:
+        first = _one_dataset(excerpt, found, featured)
     else:
         first = [
-            Section("", [Paragraph(conclusion(found), "lead")]),
-            Section("Results", results.means(view)),
-            Section("Ranks and tests", results.tests(found)),
-            Section("Each class", results.classes(view, featured)),
+            Chapter("", [Paragraph(conclusion(found), "lead")]),
+            Chapter("Results", results.means(excerpt)),
+            Chapter("Ranks and tests", results.tests(found)),
+            Chapter("Each class", results.classes(excerpt, featured)),
         ]
     return [
         *first,
-        Section("Sensitivity", curves.sensitivity(view)),
-        Section("Robustness", curves.robustness(view)),
-        Section("Precision, recall and ROC", curves.ranking(view)),
-        Section("F against γ", curves.gamma(view)),
-        Section("Running times", results.times(view)),
+        Chapter("Sensitivity", curves.sensitivity(excerpt)),
+        Chapter("Robustness", curves.robustness(excerpt)),
+        Chapter("Precision, recall and ROC", curves.ranking(excerpt)),
+        Chapter("F against γ", curves.gamma(excerpt)),
+        Chapter("Running times", results.times(excerpt)),
     ]
 
 
-def _one_dataset(view: View, found: Comparison, featured: str) -> list[Section]:
-    record, [dataset] = view.record, view.record.manifest.datasets
-    compared = Section("The methods" if found.pairs else "Metrics", _every_metric(view, found))
+def _one_dataset(excerpt: Excerpt, found: Comparison, featured: str) -> list[Chapter]:
+    record, [dataset] = excerpt.record, excerpt.record.manifest.datasets
+    compared = Chapter("The methods" if found.pairs else "Metrics", _every_metric(excerpt, found))
     if dataset.classes:
         lead = [Paragraph(_classes_sentence(record, dataset.name, featured), "lead")]
         return [
-            Section("", lead),
-            Section("Each class", results.classes(view, featured)),
+            Chapter("", lead),
+            Chapter("Each class", results.classes(excerpt, featured)),
             compared,
         ]
     done = [method for method in record.methods if method in found.ranks]
     shown = AlertSections(featured, {m: Alerts.of(record, dataset.name, m) for m in done})
     opening = shown.opening()
-    if found.pairs and featured != view.control:
+    if found.pairs and featured != excerpt.control:
         best = f"{featured} is the best of {len(done)} methods by {in_print(found.metric)}"
         opening.append(
             Paragraph(f"{best}. As it was picked on these rows, expect a little less.", "aside")
         )
     gain = "Savings" if dataset.costs else "Positives caught"
     return [
-        Section("", opening),
-        Section("Operating points", shown.operating_points()),
-        Section(f"{gain} against alerts", shown.against_alerts()),
-        Section("Calibration", shown.calibration()),
-        Section("By period", shown.by_period()),
+        Chapter("", opening),
+        Chapter("Operating points", shown.operating_points()),
+        Chapter(f"{gain} against alerts", shown.against_alerts()),
+        Chapter("Calibration", shown.calibration()),
+        Chapter("By period", shown.by_period()),
         compared,
     ]
 
@@ -86,37 +93,39 @@ def _classes_sentence(record: Record, name: str, method: str) -> str:
     )
 
 
-def _every_metric(view: View, found: Comparison) -> list[Block]:
-    record = view.record
-    names = dict.fromkeys([*(metric.name for metric in view.metrics), *record.protocol.metrics])
-    every = replace(view, metrics=list(filter(record.gives, map(record.metric, names))))
+def _every_metric(excerpt: Excerpt, found: Comparison) -> list[Block]:
+    record = excerpt.record
+    names = dict.fromkeys([*(metric.name for metric in excerpt.metrics), *record.protocol.metrics])
+    every = replace(excerpt, metrics=list(filter(record.gives, map(record.metric, names))))
     table: list[Block] = [
-        methods_down_grid(every.tables),
-        Source("table.tex", as_latex(view_grid(view, True))),
+        methods_down_tabular(every.tables),
+        LatexFile("table.tex", as_latex(excerpt_tabular(excerpt, True))),
     ]
     verdict = [Paragraph(conclusion(found))] if found.pairs else []
     return [*verdict, *table, *folded("The tests", results.tests(found), when=bool(found.pairs))]
 
 
-def background_of(record: Record) -> list[Section]:
-    chosen, notes = descriptions.chosen_grid(record), descriptions.notes_grid(record)
-    datasets, paragraph = descriptions.datasets_grid(record), protocol(record)
+def background_of(record: Record) -> list[Chapter]:
+    chosen, notes = descriptions.chosen_tabular(record), descriptions.notes_tabular(record)
+    datasets, paragraph = descriptions.datasets_tabular(record), protocol(record)
     failed = [Paragraph(f"{counted(len(record.failures), 'cell')} failed.")] * bool(record.failures)
     return [
-        Section("Chosen parameters", _unless_empty("The table", chosen)),
-        Section("Notes and failures", [*failed, *_unless_empty("The notes", notes)]),
-        Section(
+        Chapter("Chosen parameters", _unless_empty("The table", chosen)),
+        Chapter("Notes and failures", [*failed, *_unless_empty("The notes", notes)]),
+        Chapter(
             "Protocol",
             [
                 Paragraph(paragraph),
-                Source("protocol.tex", escape(paragraph) + "\n"),
-                *_unless_empty("The methods", descriptions.methods_grid(record)),
+                LatexFile("protocol.tex", escape(paragraph) + "\n"),
+                *_unless_empty("The methods", descriptions.methods_tabular(record)),
                 *_unless_empty("The datasets", datasets),
-                Source("datasets.tex", as_latex(datasets)),
+                LatexFile("datasets.tex", as_latex(datasets)),
             ],
         ),
     ]
 
 
-def _unless_empty(title: str, grid: Grid) -> Sequence[Block]:
-    return folded(title, [grid], when=len(grid.body) > MOST_LINES_SHOWN) if grid.body else []
+def _unless_empty(title: str, tabular: Tabular) -> Sequence[Block]:
+    return (
+        folded(title, [tabular], when=len(tabular.body) > MOST_LINES_SHOWN) if tabular.body else []
+    )

@@ -12,13 +12,13 @@ from markupsafe import Markup, escape
 
 from imbalance_cli.files import replacing
 from imbalance_cli.report import maths
-from imbalance_cli.report.blocks import Block, Folded, Picture, Section, Source
+from imbalance_cli.report.blocks import Block, Chapter, Folded, LatexFile, Picture
 from imbalance_cli.report.folder import PAGE, remove_report
-from imbalance_cli.report.grid import heading_lines
 from imbalance_cli.report.outline import background_of, findings_of
 from imbalance_cli.report.style import house_style, save
+from imbalance_cli.report.tabular import heading_lines
 from imbalance_cli.report.text import counted
-from imbalance_cli.results.views import View
+from imbalance_cli.results.excerpts import Excerpt
 
 
 class SavedPicture(NamedTuple):
@@ -34,16 +34,16 @@ class _Files:
         self.sources: dict[str, list[str]] = defaultdict(list)
         self._stems: set[str] = set()
 
-    def saved(self, sections: Sequence[Section], group: str | None = None) -> list[Section]:
+    def saved(self, sections: Sequence[Chapter], group: str | None = None) -> list[Chapter]:
         suffix = f"-{re.sub(r'[^A-Za-z0-9]+', '-', group).strip('-')[:40]}" if group else ""
         return [
-            Section(t, [self._saved(b, suffix) for b in blocks]) for t, blocks in sections if blocks
+            Chapter(t, [self._saved(b, suffix) for b in blocks]) for t, blocks in sections if blocks
         ]
 
     def _saved(self, block: Block, suffix: str) -> Any:
         if isinstance(block, Folded):
             return Folded(block.title, [self._saved(inner, suffix) for inner in block.blocks])
-        if isinstance(block, Source):
+        if isinstance(block, LatexFile):
             self.sources[block.name].append(block.latex)
         if not isinstance(block, Picture):
             return block
@@ -63,13 +63,16 @@ class _Files:
         return stem
 
 
-def write_report(views: Sequence[View], folder: Path) -> Path:
-    """The `views` are of one experiment: one, or one for each group of `--by`."""
-    record, files = views[0].with_all_groups, _Files(folder)
+def write_report(excerpts: Sequence[Excerpt], folder: Path) -> Path:
+    """The `excerpts` are of one experiment: one, or one for each group of `--by`."""
+    record, files = excerpts[0].with_all_groups, _Files(folder)
     remove_report(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with house_style():
-        parts = [(view.group, files.saved(findings_of(view), view.group)) for view in views]
+        parts = [
+            (excerpt.group, files.saved(findings_of(excerpt), excerpt.group))
+            for excerpt in excerpts
+        ]
         parts.append((None, files.saved(background_of(record))))
     templates = Environment(
         loader=PackageLoader(__package__),

@@ -6,9 +6,9 @@ from pathlib import Path
 from imbalance_cli.errors import InputError
 from imbalance_cli.metrics import find_metric
 from imbalance_cli.report.means import read_tables
+from imbalance_cli.results.excerpts import EVERY_METRIC, Selection
 from imbalance_cli.results.selection import matching, one_method
 from imbalance_cli.results.summary import MeanTable
-from imbalance_cli.results.views import EVERY_METRIC, Selection
 
 
 def select_stated(path: Path, selection: Selection) -> list[tuple[MeanTable, str | None]]:

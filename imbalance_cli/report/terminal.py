@@ -5,23 +5,23 @@ from rich import box
 from rich.console import Console
 from rich.text import Text
 
-from imbalance_cli.report.grid import Entry, Grid
+from imbalance_cli.report.tabular import ShownCell, Tabular
 from imbalance_cli.report.text import one_line, width
 
 GAP = 2  # between columns
 STYLES = {0: "", 1: "bold", 2: "underline"}
 
 
-def terminal_table(grid: Grid, title: str) -> str:
+def terminal_table(tabular: Tabular, title: str) -> str:
     """Where it is too wide, each std goes under its mean; then the methods go in blocks."""
     console = Console(highlight=False)
-    corner, *headings = grid.flat_heading
-    longest = max(map(width, [corner, *(line[0].value for line in grid.body + grid.summary)]))
+    corner, *headings = tabular.flat_heading
+    longest = max(map(width, [corner, *(line[0].value for line in tabular.body + tabular.summary)]))
     name_width = min(longest, console.width // 3)
     room = console.width - name_width
 
-    stacked = len(_blocks(_widths(grid, False, room), room)) > 1
-    widths = _widths(grid, stacked, room)
+    stacked = len(_blocks(_widths(tabular, False, room), room)) > 1
+    widths = _widths(tabular, stacked, room)
     with console.capture() as captured:
         console.print(Text(title))
         for block in _blocks(widths, room):
@@ -31,14 +31,14 @@ def terminal_table(grid: Grid, title: str) -> str:
             shown.add_column(corner, width=name_width, overflow="fold")
             for i in block:
                 shown.add_column(_heading(headings[i], stacked), width=widths[i], overflow="fold")
-            for lines in (grid.body, grid.summary):
+            for lines in (tabular.body, tabular.summary):
                 for name, *entries in lines:
                     cells = [_cell(entries[i], stacked) for i in block]
                     shown.add_row(Text(one_line(name.value)), *cells)
                 shown.add_section()
             console.print("", shown)
-        if grid.notes:
-            console.print(Text("\n".join(["", *map(one_line, grid.notes)])))
+        if tabular.notes:
+            console.print(Text("\n".join(["", *map(one_line, tabular.notes)])))
     return captured.get()
 
 
@@ -46,19 +46,19 @@ def _heading(method: str, stacked: bool) -> Text:
     return Text(one_line(method).replace("+", "+\n" if stacked else "+"))
 
 
-def _cell(entry: Entry, stacked: bool) -> Text:
+def _cell(entry: ShownCell, stacked: bool) -> Text:
     marks = "*" * (entry.place == 1) + entry.marks or " "
     between = "\n" if stacked and entry.spread else ""
     return Text.assemble((entry.value, STYLES[entry.place]), marks, between, (entry.spread, "dim"))
 
 
-def _widths(grid: Grid, stacked: bool, room: int) -> list[int]:
+def _widths(tabular: Tabular, stacked: bool, room: int) -> list[int]:
     columns = [
         [
             _heading(heading, stacked),
-            *(_cell(line[i], stacked) for line in grid.body + grid.summary),
+            *(_cell(line[i], stacked) for line in tabular.body + tabular.summary),
         ]
-        for i, heading in enumerate(grid.flat_heading[1:], 1)
+        for i, heading in enumerate(tabular.flat_heading[1:], 1)
     ]
     needed = [max(part.cell_len for text in column for part in text.split()) for column in columns]
     return [min(need, room - GAP) for need in needed]

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 FORMAT = 2
 
-Positive = Annotated[int, Meta(ge=1)]
+AtLeastOne = Annotated[int, Meta(ge=1)]
 
 
 class Variant(Struct, frozen=True):
@@ -20,17 +20,17 @@ class Variant(Struct, frozen=True):
 
 class DatasetInfo(Struct, omit_defaults=True):
     name: str
-    rows: Positive
+    rows: AtLeastOne
     features: int
-    positives: Positive  # of several classes, the rows of the rarest
+    positives: AtLeastOne  # of several classes, the rows of the rarest
     positive: str
-    splits: Positive
+    splits: AtLeastOne
     sha256: str  # of the rows
     notices: tuple[str, ...] = ()
     target: str = ""  # the column of the labels
     source: str = ""  # the table, if other datasets are tasks or variants of it too
     variant: Variant | None = None
-    classes: dict[str, Positive] = {}  # each one's rows, if there are more than two
+    classes: dict[str, AtLeastOne] = {}  # each one's rows, if there are more than two
     splits_sha256: str = ""  # of the labels, and of each split's training and test rows
     training_rows: float | None = None  # the mean over the splits
     given_splits: bool = False  # by the user's files, and not by the config's `cv`
@@ -69,8 +69,8 @@ class Splitting(Struct):
     """The config's `cv`."""
 
     scheme: str
-    folds: Positive
-    repeats: Positive
+    folds: AtLeastOne
+    repeats: AtLeastOne
     inner_folds: int
     seed: int
     column: str | None = None

@@ -10,8 +10,8 @@ from imbalance_cli.results.manifest import DatasetInfo, MethodInfo, Variant
 from imbalance_cli.results.record import Record
 from imbalance_cli.results.summary import MeanTable
 
-Points = list[tuple[Any, float]]  # a parameter's values, each with the metric's mean
-Trends = dict[str, dict[str, dict[str, Points]]]  # by parameter, then by dataset, then by method
+Series = list[tuple[Any, float]]  # a parameter's values, each with the metric's mean
+Trends = dict[str, dict[str, dict[str, Series]]]  # by parameter, then by dataset, then by method
 
 
 def sensitivity(record: Record, table: MeanTable) -> Trends:
@@ -34,7 +34,7 @@ def robustness(record: Record, table: MeanTable) -> Trends:
     return trends
 
 
-def mean_trend(by_dataset: dict[str, dict[str, Points]]) -> tuple[dict[str, Points], list[str]]:
+def mean_trend(by_dataset: dict[str, dict[str, Series]]) -> tuple[dict[str, Series], list[str]]:
     """The mean over the most datasets that share all their lines and values; and their names."""
     alike = defaultdict(list)
     for dataset, lines in by_dataset.items():

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from imbalance_cli.methods.external.wrapped import CAPPED
 from imbalance_cli.metrics import F1
-from imbalance_cli.report.layout import means_grid
+from imbalance_cli.report.layout import means_tabular
 from imbalance_cli.report.terminal import terminal_table
 from imbalance_cli.report.text import width
 from imbalance_cli.results.store import read_record
@@ -57,7 +57,7 @@ def test_no_mean_without_a_complete_dataset(imbx, results):
 
 def test_cells_that_read_the_same_are_marked_the_same():
     row = [Cell(0.5), Cell(0.9001), Cell(0.8999), Cell(status="failed"), Cell(0.7)]
-    [line] = means_grid([MeanTable("t", "f1", list("abcde"), {"d": row})]).body
+    [line] = means_tabular([MeanTable("t", "f1", list("abcde"), {"d": row})]).body
     assert [entry.place for entry in line[1:]] == [0, 1, 1, 0, 2]
 
 
@@ -99,7 +99,7 @@ def test_any_table_fits_a_terminal_with_every_number_whole(monkeypatch, methods,
     monkeypatch.setenv("COLUMNS", "80")
     row = [Cell(0.1 + i / 100, 0.5 + i / 100, 5) for i in range(methods)]
     table = MeanTable("t", "f1", [f"{name}{i}" for i in range(methods)], {name: row})
-    text = terminal_table(means_grid([table]), "t")
+    text = terminal_table(means_tabular([table]), "t")
     assert max(map(width, re.sub(r"\x1b\[[\d;]*m", "", text).splitlines())) <= 80
     for cell in row:
         assert text.count(f"{cell.mean:.3f}") == text.count(f"({cell.std:.3f})") == 2
@@ -109,6 +109,6 @@ def test_a_capped_fit_is_marked_unless_it_was_only_in_tuning(results):
     record = read_record(results("a", "xyz"))
     notes = {"x": f"few rows; {CAPPED}", "y": f"in tuning, {CAPPED}", "z": ""}
     folds = [replace(fold, notes=notes[fold.method]) for fold in record.folds]
-    grid = means_grid([summarise(replace(record, folds=folds), F1)])
-    assert [entry.marks for entry in grid.body[0][1:]] == ["†", "", ""]
-    assert grid.notes[0].startswith("† A fit stopped")
+    tabular = means_tabular([summarise(replace(record, folds=folds), F1)])
+    assert [entry.marks for entry in tabular.body[0][1:]] == ["†", "", ""]
+    assert tabular.notes[0].startswith("† A fit stopped")

@@ -9,16 +9,16 @@ from imbalance_cli.report.blocks import (
     MOST_LINES_SHOWN,
     Block,
     KeyFigures,
+    LatexFile,
     Paragraph,
     Picture,
-    Source,
     folded,
 )
 from imbalance_cli.report.figures import alerts as figures
 from imbalance_cli.report.figures.lines import Chart, Trace
-from imbalance_cli.report.grid import Entry, Grid, Line, plain
 from imbalance_cli.report.latex_tables import as_latex
 from imbalance_cli.report.numbers import per_cent
+from imbalance_cli.report.tabular import ShownCell, ShownRow, Tabular, plain
 from imbalance_cli.stats.alerts import Alerts, Tally
 
 _ROUND_NUMBERS = np.outer(10.0 ** np.arange(9), [1, 2, 5]).ravel()
@@ -87,18 +87,18 @@ class AlertSections:
         heading = ["alerting by", f"alerts{self._each_period}", "precision", "recall"]
         heading += [] if isnan(own.savings) else ["savings in all"]
         lines = [line for _, line in sorted(points, key=lambda point: point[0])]
-        grid = Grid(
+        tabular = Tabular(
             heading,
             lines,
             caption,
             f"{alerts.dataset.name}-operating-points",
             featured=points[0][1],
         )
-        return [grid, Source("operating-points.tex", as_latex(grid))]
+        return [tabular, LatexFile("operating-points.tex", as_latex(tabular))]
 
-    def _line(self, name: str, tally: Tally) -> Line:
+    def _line(self, name: str, tally: Tally) -> ShownRow:
         alerts = _amount(tally.alerts / self.alerts.periods)
-        return list(map(Entry, [name, alerts, *_outcome(tally)]))
+        return list(map(ShownCell, [name, alerts, *_outcome(tally)]))
 
     def against_alerts(self) -> list[Block]:
         own = self.alerts.as_decided()
@@ -170,11 +170,11 @@ class AlertSections:
         caption = (
             f"{self.method} in each {period}. The first and the last may be tested only in part."
         )
-        grid = Grid(
+        tabular = Tabular(
             heading[: len(rows[0])], plain(rows), caption, f"{self.alerts.dataset.name}-periods"
         )
         figure = figures.by_period(names, Tally(*np.transpose(list(tallies.values()))))
-        table: list[Block] = [grid, Source("periods.tex", as_latex(grid))]
+        table: list[Block] = [tabular, LatexFile("periods.tex", as_latex(tabular))]
         picture = Picture("periods", [figure], f"The alerts of {self.method} in each {period}.")
         return [picture, *folded("As a table", table, when=len(rows) > MOST_LINES_SHOWN)]
 

@@ -11,7 +11,7 @@ from imbalance_cli.report.blocks import Block, Paragraph, Picture, folded
 from imbalance_cli.report.figures.lines import Chart, Trace
 from imbalance_cli.report.numbers import in_print
 from imbalance_cli.report.text import counted
-from imbalance_cli.results.views import View
+from imbalance_cli.results.excerpts import Excerpt
 from imbalance_cli.stats import curves, trends
 
 NO_SCORES = Paragraph(
@@ -24,26 +24,26 @@ _VARIED = {"imbalance": "imbalance ratio in training", "label_noise": "share of 
 _MOST_LEVELS = 5  # unswept methods beside a sweep; more would hide it
 
 
-def ranking(view: View) -> list[Block]:
-    record = view.record
+def ranking(excerpt: Excerpt) -> list[Block]:
+    record = excerpt.record
     own = (
         "A dot marks a method's own decisions: methods that differ only in their cut share a curve."
     )
     kinds = {
         "precision-recall": (
-            _chart(view, "recall", "precision"),
+            _chart(excerpt, "recall", "precision"),
             curves.precision_curves(record),
             curves.own_decisions(record, recall, precision),
             f"Precision at each recall. The area under a curve is its average precision. {own}",
         ),
         "roc": (
-            _chart(view, "share of negatives flagged", "recall"),
+            _chart(excerpt, "share of negatives flagged", "recall"),
             curves.roc_curves(record),
             curves.own_decisions(record, curves.false_alarms, recall),
             "ROC curves: recall at each rate of false alarms, with a dot at a method's decisions.",
         ),
     }
-    table = view.tables[0]
+    table = excerpt.tables[0]
     sources = {d: source for d, source in table.sources.items() if d not in table.majority_tasks}
     blocks: list[Block] = [] if record.has_scores else [NO_SCORES]
     for stem, (chart, lines, dots, caption) in kinds.items():
@@ -66,8 +66,8 @@ def ranking(view: View) -> list[Block]:
     return blocks
 
 
-def gamma(view: View) -> list[Block]:
-    record, asked = view.record, view.metrics[0]
+def gamma(excerpt: Excerpt) -> list[Block]:
+    record, asked = excerpt.record, excerpt.metrics[0]
     used = {
         (dataset, method): [curves.gamma_used(f, record.methods[method]) for f in folds if f.counts]
         for (dataset, method), folds in record.cells.items()
@@ -83,7 +83,9 @@ def gamma(view: View) -> list[Block]:
     if not traces:
         return []
     rating = in_print(metric.name)
-    chart = replace(_chart(view, "γ", rating), settings={"xlim": (0, highest), "ylim": (0, 1.02)})
+    chart = replace(
+        _chart(excerpt, "γ", rating), settings={"xlim": (0, highest), "ylim": (0, 1.02)}
+    )
     caption = (
         f"The {rating} that each γ would have had, averaged over the splits. These curves "
         "describe the test rows and chose nothing, so their peaks are optimistic. Dots mark "
@@ -93,14 +95,14 @@ def gamma(view: View) -> list[Block]:
     return folded("On each dataset", [picture], when=len(picture.figures) > 1)
 
 
-def sensitivity(view: View) -> list[Block]:
-    table, methods = view.tables[0], view.record.methods
+def sensitivity(excerpt: Excerpt) -> list[Block]:
+    table, methods = excerpt.tables[0], excerpt.record.methods
     series = list(dict.fromkeys(method.sweep.of for method in methods.values() if method.sweep))
     fixed = [name for name, method in methods.items() if not method.sweep and name not in series]
     blocks = []
-    for parameter, lines in trends.sensitivity(view.record, table).items():
-        chart = replace(_chart(view, parameter, in_print(table.metric)), order=[*series, *fixed])
-        shown = sorted(trends.best_of(table, fixed), key=lambda name: name != view.control)
+    for parameter, lines in trends.sensitivity(excerpt.record, table).items():
+        chart = replace(_chart(excerpt, parameter, in_print(table.metric)), order=[*series, *fixed])
+        shown = sorted(trends.best_of(table, fixed), key=lambda name: name != excerpt.control)
         shown = shown[:_MOST_LEVELS]
         for dataset, found in lines.items():
             cells = dict(zip(table.methods, table.rows[dataset], strict=True))
@@ -111,10 +113,10 @@ def sensitivity(view: View) -> list[Block]:
     return blocks
 
 
-def robustness(view: View) -> list[Block]:
-    table, blocks = view.tables[0], []
-    for parameter, lines in trends.robustness(view.record, table).items():
-        chart = _chart(view, _VARIED.get(parameter, parameter), in_print(table.metric))
+def robustness(excerpt: Excerpt) -> list[Block]:
+    table, blocks = excerpt.tables[0], []
+    for parameter, lines in trends.robustness(excerpt.record, table).items():
+        chart = _chart(excerpt, _VARIED.get(parameter, parameter), in_print(table.metric))
         caption = f"{chart.y_name} as the {chart.x_name} grows. The test rows stay the same."
         blocks += _trend(f"robustness-{parameter}", chart, lines, caption, levels=[])
     return blocks
@@ -123,11 +125,11 @@ def robustness(view: View) -> list[Block]:
 def _trend(
     stem: str,
     chart: Chart,
-    lines: dict[str, dict[str, trends.Points]],
+    lines: dict[str, dict[str, trends.Series]],
     caption: str,
     levels: list[str],
 ) -> list[Block]:
-    def traces(found: dict[str, trends.Points]) -> dict[str, Trace]:
+    def traces(found: dict[str, trends.Series]) -> dict[str, Trace]:
         return {
             name: Trace([x for x, _ in points if name not in levels], [y for _, y in points])
             for name, points in found.items()
@@ -146,5 +148,5 @@ def _trend(
     return blocks
 
 
-def _chart(view: View, x_name: str, y_name: str) -> Chart:
-    return Chart(x_name, y_name, list(view.record.methods), view.control)
+def _chart(excerpt: Excerpt, x_name: str, y_name: str) -> Chart:
+    return Chart(x_name, y_name, list(excerpt.record.methods), excerpt.control)

@@ -39,7 +39,7 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class View:
+class Excerpt:
     """The methods that are ranked together."""
 
     record: Record
@@ -53,27 +53,27 @@ class View:
         return [summarise(self.record, metric) for metric in self.metrics]
 
 
-def read_views(
+def read_excerpts(
     paths: Sequence[Path], selection: Selection, notify: Notify, with_scores: bool = False
-) -> dict[Path, list[View]]:
+) -> dict[Path, list[Excerpt]]:
     """By folder. Several paths are merged; the experiments under one path stay apart."""
     records = {f: r for path in paths for f, r in read_records(path, with_scores).items()}
     if len(paths) > 1 and len(records) > 1:
         records = {next(iter(records)): merged(list(records.values()), notify)}
-    views, refusals = {}, {}
+    excerpts, refusals = {}, {}
     for folder, record in records.items():
         try:
-            views[folder] = _views(record, selection, notify)
+            excerpts[folder] = _excerpts(record, selection, notify)
         except InputError as error:
             refusals[folder] = str(error)
-    if not views:
+    if not excerpts:
         raise InputError(f"{', '.join(map(str, paths))}: {next(iter(refusals.values()))}")
     for folder, why in refusals.items():
         notify(f"Skipped {folder}: {why}")
-    return views
+    return excerpts
 
 
-def _views(record: Record, selection: Selection, notify: Notify) -> list[View]:
+def _excerpts(record: Record, selection: Selection, notify: Notify) -> list[Excerpt]:
     aliases = method_aliases(record.manifest.methods)
     series = {
         d.name: [d.table, d.variant.of if d.variant else ""] for d in record.datasets.values()
@@ -86,11 +86,13 @@ def _views(record: Record, selection: Selection, notify: Notify) -> list[View]:
         control = selection.control and one_method(selection.control, record.methods, aliases)
         groups = [(None, methods, control)]
     whole = narrowed(record, [*methods, *(control or "" for *_, control in groups)], datasets)
-    views = []
+    excerpts = []
     for group, members, control in groups:
         part = narrowed(record, [*members, control or ""], datasets)
-        views.append(View(part, _metrics(part, selection.metric_names), control, group, whole))
-    return views
+        excerpts.append(
+            Excerpt(part, _metrics(part, selection.metric_names), control, group, whole)
+        )
+    return excerpts
 
 
 def _groups(

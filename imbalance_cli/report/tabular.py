@@ -10,7 +10,7 @@ from imbalance_cli.report import maths
 from imbalance_cli.report.text import aligned, one_line, padded
 
 
-class Entry(NamedTuple):
+class ShownCell(NamedTuple):
     value: str
     spread: str = ""  # "(std)", or nothing
     place: int = 0  # 1 for the best of those that it is ranked with, 2 for the second best
@@ -18,20 +18,20 @@ class Entry(NamedTuple):
     shade: float = 0  # on a page: from −1, the worst colour, to 1, the best
 
 
-Line = list[Entry]
+ShownRow = list[ShownCell]
 
 
 @dataclass(frozen=True)
-class Grid:
+class Tabular:
     heading: list[str]
-    body: list[Line]
+    body: list[ShownRow]
     caption: str
     label: str  # for LaTeX's \ref
-    summary: list[Line] = field(default_factory=list)  # below a rule
+    summary: list[ShownRow] = field(default_factory=list)  # below a rule
     names: int = 1  # how many of the first columns hold names, and so are set to the left
     spans: list[str] = field(default_factory=list)  # a heading above each of the other columns
     notes: list[str] = field(default_factory=list)
-    featured: Line | None = None  # the line of the body that a page highlights
+    featured: ShownRow | None = None  # the line of the body that a page highlights
 
     @property
     def runs_of_spans(self) -> list[tuple[str, int]]:
@@ -58,30 +58,30 @@ def heading_lines(heading: str) -> list[str]:
     return re.split(r"(?<=\+)(?=.)| (?=\()|(?<=\w{5}-)(?=\w{5})", heading)
 
 
-def plain(rows: Iterable[Sequence[str]]) -> list[Line]:
-    return [[Entry(cell) for cell in row] for row in rows]
+def plain(rows: Iterable[Sequence[str]]) -> list[ShownRow]:
+    return [[ShownCell(cell) for cell in row] for row in rows]
 
 
-def as_text(grid: Grid) -> str:
-    def show(entry: Entry) -> str:
+def as_text(tabular: Tabular) -> str:
+    def show(entry: ShownCell) -> str:
         return f"{entry.value} {entry.spread}".strip() + "*" * (entry.place == 1) + entry.marks
 
-    rows = [list(map(show, line)) for line in grid.body + grid.summary]
-    return aligned([grid.flat_heading, *rows]) + _notes(grid.notes)
+    rows = [list(map(show, line)) for line in tabular.body + tabular.summary]
+    return aligned([tabular.flat_heading, *rows]) + _notes(tabular.notes)
 
 
-def as_markdown(grid: Grid) -> str:
-    def show(entry: Entry) -> str:
+def as_markdown(tabular: Tabular) -> str:
+    def show(entry: ShownCell) -> str:
         value = escape_markdown(entry.value)
         return (
             f"{f'**{value}**' if entry.place == 1 else value} {entry.spread}".strip() + entry.marks
         )
 
-    rows = [list(map(show, line)) for line in grid.body + grid.summary]
-    head, *rows = padded([list(map(escape_markdown, grid.flat_heading)), *rows])
+    rows = [list(map(show, line)) for line in tabular.body + tabular.summary]
+    head, *rows = padded([list(map(escape_markdown, tabular.flat_heading)), *rows])
     rule = ["-" * max(3, len(cell)) for cell in head]
     body = "".join(f"| {' | '.join(row)} |\n" for row in [head, rule, *rows])
-    return body + _notes(map(escape_markdown, grid.notes))
+    return body + _notes(map(escape_markdown, tabular.notes))
 
 
 def escape_markdown(text: str) -> str:
