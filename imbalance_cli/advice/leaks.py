@@ -5,33 +5,52 @@ Unlike the reader, this looks at the labels. It only ever makes the test stricte
 
 import numpy as np
 
-from imbalance_cli.arrays import Floats
-from imbalance_cli.data.columns.entities import COLUMNS, constant_within, ranks
+from imbalance_cli.arrays import Floats, Ints
+from imbalance_cli.data.columns.entities import COLUMNS, ROWS, constant_within, ranks
 from imbalance_cli.data.columns.ids import evenly_spaced, has_fractions, hints, unevenness
 from imbalance_cli.rows import Rows
+from imbalance_cli.splits.folds import groups_of_identical_rows
 
 FEWEST_VALUES = 10  # of an entity or a counter; with fewer, a column is a plain feature
+FEWEST_GROUPS = 3  # on each side of the label, before a pattern is more than a coincidence
+DISAGREEMENT = 0.25  # within groups, as a share of that between any two rows
 STRETCHES = 10  # into which a counter is cut, to see whether the label follows it
 SURPRISE = 0.001  # the p-value of that test
 
 
-def label_belongs_to(groups: Floats, rows: Rows) -> bool:
+def label_belongs_to(groups: Floats, y: Ints) -> bool:
     """Whether rows of one group nearly always share their label, as a patient's visits do."""
-    label_and_row = np.column_stack([rows.y, np.arange(len(rows))]).astype(float)
-    constant, varied = constant_within(groups, label_and_row, tolerance=0.25)
-    return bool(constant[0] and len(np.unique(groups)) >= FEWEST_VALUES and varied[0])
+    sizes, rates = _label_rates(groups, y)
+    if min(np.sum(rates > 0.5), np.sum(rates < 0.5)) < FEWEST_GROUPS:
+        return False
+    disagreement = np.mean(rates * (1 - rates) * sizes / (sizes - 1))
+    return bool(disagreement <= DISAGREEMENT * rates.mean() * (1 - rates.mean()))
+
+
+def _label_rates(groups: Floats, y: Ints) -> tuple[Ints, Floats]:
+    """The size of each group of several rows, and its share outside the commonest class."""
+    known = ~np.isnan(groups)
+    _, codes, sizes = np.unique(groups[known], return_inverse=True, return_counts=True)
+    rates = np.bincount(codes, y[known] != np.bincount(y).argmax()) / sizes
+    return sizes[sizes > 1], rates[sizes > 1]
 
 
 def entities_among_features(rows: Rows) -> list[int]:
     """Features to whose values the label belongs. The likeliest id is first, then the coarsest."""
-    X, found = rows.X[:, :COLUMNS], {}
-    others = np.column_stack([rows.y, ranks(X)])
+    X, y, found = rows.X[:ROWS, :COLUMNS], rows.y[:ROWS], {}
+    once = np.unique(groups_of_identical_rows(rows.X[:ROWS]), return_index=True)[1]
+    X, y = X[once], y[once]  # as twins share a label and every value
     for i, (column, values) in enumerate(zip(rows.columns, X.T, strict=False)):
-        if FEWEST_VALUES <= (distinct := len(np.unique(values))) <= 0.9 * len(rows):
-            # With the other columns beside the label, rows that are mere twins are passed over.
-            constant, varied = constant_within(values, others, tolerance=0.25)
-            if constant[0] and (varied[0] or np.delete(constant & varied, i + 1).any()):
-                found[i] = (has_fractions(values), hints(column.name, "measure"), distinct)
+        if has_fractions(values) or not label_belongs_to(values, y):
+            continue
+        sizes, rates = _label_rates(values, y)
+        if len(sizes) < FEWEST_VALUES or not 4 * sizes.max() < len(y) < 2 * sizes.sum():
+            continue
+        # A measure's next value has much the same label, and the same other columns.
+        erratic = np.abs(np.diff(rates)).mean() > rates.mean() * (1 - rates.mean())
+        fixed = np.logical_and(*constant_within(values, ranks(X)))
+        if erratic or np.delete(fixed, i).any():
+            found[i] = (hints(column.name, "measure"), len(sizes))
     return sorted(found, key=found.__getitem__)
 
 

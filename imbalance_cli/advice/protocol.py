@@ -52,7 +52,7 @@ def _schemes(dataset: Dataset, stated_categories: set[str]) -> Iterator[Scheme]:
     ids = dataset.repeated_ids
     # Even under `time`, a label that belongs to an entity would be recalled from its earlier rows.
     for name in reversed(ids):
-        if label_belongs_to(ids[name], rows):
+        if label_belongs_to(ids[name], rows.y):
             yield Scheme("group", name, ids[name], together.format(name) + same_label)
     for i in entities_among_features(rows):
         name, values = rows.columns[i].name, rows.X[:, i]

@@ -20,9 +20,7 @@ def _repeatable(name: str, metavar: str, help: str) -> Any:
     help="The labels: a name, or a position from 1. Default: the declared output, else the last.",
 )
 @_repeatable("--positive", "LABEL", "The class to detect. Default: the rare ones.")
-@click.option(
-    "--multiclass", is_flag=True, help="Tell all the labels apart."
-)
+@click.option("--multiclass", is_flag=True, help="Tell all the labels apart.")
 @_repeatable("--drop", "COLUMN", "Leave this column out.")
 @_repeatable("--categorical", "COLUMN", "Read this column as categories.")
 @_repeatable("--numeric", "COLUMN", "Read this column as numbers, even if it looks like an id.")

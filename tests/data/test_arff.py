@@ -124,3 +124,12 @@ def test_damage_ends_in_a_dataset_or_a_refusal(load, content, edits):
             and not data.rows.is_positive.all()
             and not np.isinf(data.rows.X).any()
         )
+
+
+def test_what_is_declared_is_obeyed(load, refusal):
+    head = (
+        "@relation r\n@attribute g {a,A}\n@attribute d date dd/MM/yyyy\n@attribute y {0,1}\n@data\n"
+    )
+    data = load(head + "a,01/02/1970,0\nA,02/01/1970,1\n")
+    np.testing.assert_array_equal(data.rows.X, [[1, 31], [0, 1]])
+    assert "line 6, column 'd'" in refusal(head + "a,1970-01-01,0\n")

@@ -84,6 +84,16 @@ def test_categories(load, column):
         *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%y"),
         *("%d %b %Y", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%d%b%Y", "%m/%d/%Y 12:00 AM"),
         *("%Y-%m-%d 00:00:00", "%Y-%m-%dT00:00:00Z", "%Y-%m-%dT02:00:00+02:00"),
+        *("%d%b%Y:00:00:00", "%d%b%y:00:00", "%d/%b/%Y:01:00:00 +0100", "%Y%m%d000000"),
+        *("%d-%b-%y 12.00.00.000000 AM", "%Y年%m月%d日", "%a %b %d 00:00:00 UTC %Y", "%d. %m. %Y"),
+        *("%A, %B %d, %Y", "%b %d %Y 12:00AM", "%Y-%m-%d 00:00:00.000", "%d/%m/%Y 0:00"),
+        *(
+            "%Y-%m-%d 00:00:00 UTC",
+            "%dth %B %Y",
+            "%B %d, %Y at 12 am",
+            "%Y.%m.%d",
+            "%Y-%m-%d 12:00 AM",
+        ),
     ],
 )
 def test_dates(spelling, load, column):
@@ -133,6 +143,10 @@ def test_one_bad_date(typed, refusal, column):
         ("customerID", random.integers(10**9, size=60), "an id"),
         ("patient_id", [i // 3 for i in range(60)], "an id that repeats"),
         ("patient", [f"P{i // 3}" for i in range(60)], "an id that repeats"),
+        ("amount", range(7000, 0, -70), "a row number"),
+        ("price", random.permutation(60) * 7 + 1000, "an id"),
+        ("x", np.repeat(random.integers(10**7, 10**8, 30), 3), "an id that repeats"),
+        *((n, [i // 3 for i in range(60)], "an id that repeats") for n in ("mrn", "cc_num")),
         ("x", [f"called about claim {i}" for i in range(60)], "names or free text"),
         ("x", ["", "?", "NA"] * 20, "every value is missing"),
     ],
@@ -152,6 +166,11 @@ def test_left_out(name, cells, reason, load, column):
         ("paid", random.choice(10**6, 300, replace=False)),
         ("hour", [i % 24 for i in range(300)]),
         ("x", [9] * 300),
+        ("id_05", random.integers(-30, 30, 300)),
+        ("total_transaction_num", random.integers(0, 300, 300)),
+        ("claim_num", random.geometric(0.1, 300)),
+        ("mileage", np.sort(random.choice(250_000, 300, replace=False))),
+        ("x", np.unique(random.lognormal(12, 1, 300).astype(int))),
     ],
 )
 def test_whole_numbers_that_are_features(name, cells, load, column):
@@ -178,3 +197,75 @@ def test_a_time_column(load, refusal, column):
     assert load(column(range(30)), cv=by_time).rows.time.tolist() == list(range(30))
     assert "line 3, column 'x': the row has no time" in refusal(column([1, "", 2]), cv=by_time)
     assert "no date or number" in refusal(column(["May", "June"]), cv=by_time)
+
+
+def days(dataset):
+    return [str(day) for day in dataset.rows.X[:, 0].astype("M8[D]")]
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%y", "%d-%b-%y", "%b %d, %y"])
+@pytest.mark.parametrize("years", [(1945, 1999), (1922, 2005), (2019, 2035), (1998, 2024)])
+def test_years_of_two_digits_form_one_stretch(spelling, years, load, column):
+    dates = [date(year, 3, 15) for year in range(years[0], years[1] + 1)]
+    assert days(load(column([day.strftime(spelling) for day in dates]))) == list(map(str, dates))
+
+
+def test_months(load, column):
+    assert days(load(column(["Jan-85", "Dec-03"]))) == ["1985-01-01", "2003-12-01"]
+    assert days(load(column(["2024-03", "Sept 2023"]))) == ["2024-03-01", "2023-09-01"]
+
+
+@pytest.mark.parametrize("cells", [["1.2.3", "10.2.13"], ["40-47-84", "20-33-51"], ["May", "June"]])
+def test_what_only_resembles_dates(cells, load, column):
+    assert load(column(cells * 9)).rows.columns[0].kind == "category"
+
+
+def test_what_is_stated_is_obeyed(refusal, column):
+    months = column(["01/01/2024", "01/02/2024", "01/13/2024"])
+    assert "line 4, column 'x': '01/13/2024'" in refusal(months, read={"dates": "day-first"})
+    assert "line 3, column 'x': '2.5'" in refusal(column(["1,5", 2.5]), read={"decimal": ","})
+
+
+def test_durations_are_hours(load, column):
+    typed = ["3 days 04:00:00", "1 day, 2:30:00", "0:30:00", "1000:00:00", "1.02:00:00", "2d 3h"]
+    hours = load(column([*typed, "P1DT2H"])).rows.X[:, 0]
+    assert hours.tolist() == [76, 26.5, 0.5, 1000, 26, 51, 26]
+
+
+def test_amounts(load, column):
+    assert load(column(["US$120", "US$5"])).rows.X[:, 0].tolist() == [120, 5]
+    assert load(column(["$ (1,200.00)", "$ 3.50"])).rows.X[:, 0].tolist() == [-1200, 3.5]
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [
+        ["0", "N", "T", "Y"],
+        ["00501", "02134", "10001"],
+        ["250", "250.1", "250.10", "E885", "V45", "V57"],
+        sorted([*map(str, range(1, 26)), "13 15", *"ABCD"]),
+        sorted(f"{high}/{low}" for high in range(110, 130) for low in range(70, 75)),
+    ],
+    ids=lambda codes: codes[0],
+)
+def test_codes_stay_apart(codes, load, column):
+    data = load(column(codes * (1 if "/" in codes[0] else 3)))
+    assert (data.rows.columns[0].levels, data.merged) == (tuple(codes), {})
+
+
+def test_an_entity_is_told_by_the_columns_that_it_fixes(load):
+    who, heights = random.integers(0, 60, 300), random.normal(170, 9, 60).round(1)
+    incomes, ages = random.integers(9000, 90_000, 60), random.integers(18, 80, 300)
+    columns = {"x": incomes[who], "key": who, "h": heights[who], "n": ages, "band": ages // 5}
+    rows = [[*columns, "label"], *zip(*columns.values(), random.random(300) < 0.2, strict=True)]
+    assert load(rows).left_out == {"key": "an id that repeats"}
+    for keys in ({"drop": ("key",)}, {"cv": CV("group", column="key")}, {"categorical": ("key",)}):
+        data = load(rows, **keys)
+        assert (data.left_out, data.rows.columns[0].kind) == ({}, "number")
+
+
+@pytest.mark.parametrize("scheme", ["time", "group"])
+def test_an_id_that_repeats_is_a_category_under_a_split_by_another_column(scheme, load):
+    rows = [["user_id", "day", "label"], *([i % 30, i // 9, i % 4 == 0] for i in range(90))]
+    data = load(rows, cv=CV(scheme, column="day"))
+    assert (len(data.rows.columns[0].levels), data.left_out) == (30, {})

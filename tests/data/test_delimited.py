@@ -1,9 +1,12 @@
 """One table, saved in the ways that people save it."""
 
+import bz2
 import csv
 import gzip
 import io
+import lzma
 import random
+import zipfile
 
 import numpy as np
 import pytest
@@ -12,6 +15,7 @@ from hypothesis import strategies as st
 
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data import limits
+from imbalance_cli.data.formats import delimited
 from imbalance_cli.data.load import load_datasets
 from imbalance_cli.errors import InputError
 
@@ -39,6 +43,13 @@ def amounts(spell):
     return [NAMES, *([spell(float(amount)), *rest] for amount, *rest in ROWS)]
 
 
+def zipped(**files):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
 CLEAN = text()
 LINES = CLEAN.splitlines(keepends=True)
 TO_GERMAN = str.maketrans(",.", ".,")
@@ -59,6 +70,12 @@ SAME = {
     "UTF-16 without BOM": CLEAN.encode("utf-16-le"),
     "Windows-1252": CLEAN.encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode("cp1252")),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "zip": zipped(**{"a/data.csv": CLEAN, "__MACOSX/._data.csv": ""}),
+    "footer": CLEAN + "\n(40 rows affected)\nExported by the claims desk, 2024\n",
+    "ruled header": "".join([LINES[0], "------,---,------,-----\n", *LINES[1:]]),
+    "R's row names": text([NAMES, *([i, *r] for i, r in enumerate(ROWS, 1))], " ", quoting=1),
     "CRLF": text(end="\r\n"),
     "CR": text(end="\r"),
     "no last line end": CLEAN.rstrip(),
@@ -140,6 +157,29 @@ def test_an_unclosed_quote(refusal):
     assert "line 42: a quote" in refusal(CLEAN + '1,2,Nord,"no\n3,4,Nord,yes\n')
 
 
+@pytest.mark.parametrize("between", [0, 3, 300])
+@pytest.mark.parametrize("closing", ['3,4,Nord",yes\n', '3,4,"Nord,yes\n'])
+def test_stray_quotes_swallow_no_rows(between, closing, refusal):
+    content = CLEAN + '1,2,"Nord,no\n' + LINES[1] * between + closing
+    assert "line 42: a quote" in refusal(content)
+
+
+def test_a_cell_of_several_lines_at_the_end_of_a_block(load, monkeypatch):
+    monkeypatch.setattr(delimited, "rows_at_a_time", lambda width: 1)
+    data = load("x,label,note\n" + '1.5,no,"a, b\nc"\n2.5,yes,5" nails\n' * 9, target="label")
+    assert (len(data.rows), data.rows.columns[1].levels) == (18, ('5" nails', "a, b c"))
+
+
+def test_a_stated_encoding_is_obeyed(load):
+    content = "x,label\n1,いいえ\n2,はい\n3,いいえ\n".encode("iso2022_jp")
+    assert load(content, read={"encoding": "iso2022_jp"}).positive == "はい"
+
+
+def test_dropping_a_copy_of_the_target_settles_it(load):
+    rows = [["x", "y", "y"], [1.5, "a", "a"], [2.5, "b", "b"]]
+    assert [column.name for column in load(rows, target="3", drop=("2",)).rows.columns] == ["x"]
+
+
 def test_lines_are_counted_past_blank_ones_and_line_breaks(refusal):
     assert "line 45, column 'age'" in refusal(CLEAN + '\n1,2,"two\nlines",no\n3,12x,Nord,no\n')
 
@@ -201,6 +241,11 @@ def test_several_files(save, load, assert_same):
         ('[{"a": 1, "b": 2}]', "JSON"),
         (bytes(range(256)) * 9, "not text"),
         (gzip.compress(CLEAN.encode())[:-30], "cut short"),
+        (zipped(a=CLEAN, b=CLEAN), "holds 'a', 'b'"),
+        (b"<stata_dta><header>", "a Stata file"),
+        (b"SQLite format 3\0", "an SQLite database"),
+        (CLEAN + "1280.5\n", "line 42 has 1 field"),
+        (CLEAN + "Page 1 of 2\n" + LINES[1], "line 42 has 1 field"),
         ("label\nyes\nno\n", "no feature"),
     ],
     ids=lambda value: value[:10] if isinstance(value, str) else "bytes",

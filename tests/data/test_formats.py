@@ -8,6 +8,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from imbalance_cli.config.schema import CV, DatasetSpec
+from imbalance_cli.data.load import load_datasets
+
 ROWS = [
     ["amount", "filed", "region", "police", "fraud"],
     [1.234, date(2024, 1, 2), "North", True, 0],
@@ -94,3 +97,30 @@ def test_files_cut_short(workbook, parquet, refusal):
 def test_a_missing_extra_is_named(workbook, refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "python_calamine", None)
     assert "pip install 'imbx[excel]'" in refusal(workbook(data=ROWS))
+
+
+def test_svmlight_with_a_gap_in_its_first_row(load):
+    np.testing.assert_array_equal(load("1 1:nan 2:3\n0 1:2\n").rows.X, [[np.nan, 3], [2, 0]])
+
+
+def test_a_sparse_file_that_stands_for_a_huge_table(refusal):
+    assert "sparse file is 30,000,000 zeros" in refusal("1 1:1\n0 20000:1\n" * 4500)
+
+
+@pytest.mark.parametrize("saved", [False, True], ids=["DataFrame", "Parquet"])
+def test_the_types_of_a_frame_are_kept(saved, tmp_path, load):
+    frame = pd.DataFrame(
+        {
+            "plan": pd.Categorical([10, 700, None]),
+            "wait": pd.to_timedelta(["2 days", "90 min", None]),
+            "at": pd.to_datetime(["1970-01-02 13:00", None, "1970-01-03 01:00"]).tz_localize("CET"),
+            "n": pd.array([1, None, 3], "Int64"),
+            "y": [True, False, False],
+        },
+        pd.Index([0.5, 1.5, 2.5], name="key"),
+    )
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    data = load(path) if saved else load_datasets(DatasetSpec(), tmp_path, CV(), frame)[0]
+    assert (data.target, data.rows.columns[1].levels) == ("y", ("10", "700"))
+    expected = [[0.5, 0, 48, 1.5, 1], [1.5, 1, 1.5, np.nan, np.nan], [2.5, np.nan, np.nan, 2, 3]]
+    np.testing.assert_array_equal(data.rows.X, expected)

@@ -1,4 +1,5 @@
 import pytest
+from sklearn.preprocessing import LabelEncoder
 
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.load import load_datasets
@@ -78,3 +79,32 @@ def test_a_wrong_target(refusal):
     assert "did you mean 'label'" in refusal(table("a", "b"), target="lable")
     assert "count from 1 to 2" in refusal(table("a", "b"), target="0")
     assert "is the target" in refusal(table("a", "b"), drop=("label",))
+
+
+def test_true_and_1_are_one_label(load):
+    data = load(table("TRUE", "1", "TRUE", "FALSE", "0", "0", "0"), positive=("1",))
+    assert (data.rows.y.tolist(), data.positive) == ([1, 1, 1, 0, 0, 0, 0], "TRUE")
+
+
+def test_a_label_in_quotes_is_found_without_them(load):
+    assert load(table("'1'", "'0'", "'1'"), positive=("1",)).rows.y.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize("labels", [[10, 9, -1, 2.5, 9], ["b", "C", "a", "10", "9"]])
+def test_multiclass_orders_the_classes_as_scikit_learn_does(labels, load):
+    encoder, data = LabelEncoder().fit(labels), load(table(*labels), multiclass=True)
+    assert data.rows.y.tolist() == encoder.transform(labels).tolist()
+    assert [data.rows.classes[i] for i in data.rows.y] == list(map(str, labels))
+
+
+def test_multiclass_at_its_edges(load, refusal):
+    assert load(table("a", "b", "b"), multiclass=True).rows.classes == ("b", "a")
+    assert "remove one" in refusal(table("a", "b", "c"), multiclass=True, positive=("a",))
+    assert "limit of 100" in refusal(table(*range(101)), multiclass=True)
+
+
+def test_each_file_s_rows_are_counted_without_the_unlabelled(save):
+    paths = save(table("a", "", "b"), "1.csv"), save(table("b", "a", "c"), "2.csv")
+    spec = DatasetSpec("t", tuple(path.name for path in paths), positive=("each",))
+    tasks = load_datasets(spec, paths[0].parent, CV())
+    assert {(task.source, task.rows_per_file) for task in tasks} == {("t", (2, 3))}

@@ -98,3 +98,33 @@ def test_svmlight_with_fewer_and_more_features(read):
     training = "1 1:1 3:2\n0 2:1\n"
     assert read("0 1:5\n", training)[0] == [[5, 0, 0]]
     assert read("2:5 9:1\n", training)[0] == [[0, 5, 0]]
+
+
+@pytest.mark.parametrize("more", ["", "900,50;1\n"])
+def test_a_mark_that_another_export_leaves_open_is_refused(more, read):
+    training, new = "a,b,y\n1.5,2,no\n2.5,3,yes\n", f"a;b\n12.500;1\n{more}"
+    with pytest.raises(InputError, match=r"line 2, column 'a'.*`--read decimal=,`"):
+        read(new, training)
+    assert read(new, training, stated={"decimal": ","})[0][0] == [12_500, 1]
+
+
+def test_a_share_is_no_percentage(read):
+    with pytest.raises(InputError, match="is not a number in %") as caught:
+        read("a,b\n0.102,1\n", "a,b,y\n10.2%,2,no\n5%,3,yes\n")
+    assert "drop:" not in str(caught.value)
+
+
+def test_a_stated_order_of_dates_replaces_the_stored_one(read):
+    assert read(NAMES + "1,01/02/1970,01,no\n", stated={"dates": "month-first"})[0][0][1] == 1
+
+
+def test_cells_as_they_were_typed(load, save):
+    new = save(NAMES + '"1,280.5",01/02/1970,zz,no\n,,zz,no\n', "new.csv")
+    (chunk,) = read_chunks(new, load(TRAINING).reading)
+    assert (chunk.typed(0, 0), chunk.typed(1, 0), chunk.unseen(2)) == ("1,280.5", "", {"zz": 2})
+
+
+def test_an_unknown_label_is_refused(load, save):
+    new = save(TRAINING + "1,01/02/1970,A,no,maybe\n", "new.csv")
+    with pytest.raises(InputError, match="line 5, column 'fraud': 'maybe' is none of"):
+        list(read_chunks(new, load(TRAINING).reading, labelled=True))

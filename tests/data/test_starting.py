@@ -137,3 +137,53 @@ def test_an_ambiguous_file_can_be_settled(imbx, start, save):
     assert config["datasets"][0]["read"] == {"dates": "day-first"}
     told = imbx("check", "first.yaml").stdout
     assert "2024-02-01 to 2024-04-03" in told and "under `drop:`" in told
+
+
+def several(**sizes):
+    labels = [label for label, size in sizes.items() for _ in range(size)]
+    return [["a", "label"], *([i * i % 101 + i / 999, label] for i, label in enumerate(labels))]
+
+
+def test_the_rare_kinds_are_positive_together(start, save):
+    save(several(none=100, card=12, cheque=5))
+    assert start("data.csv")["datasets"][0]["positive"] == ["card", "cheque"]
+
+
+def test_multiclass_is_proposed_or_asked_for(imbx, start, save):
+    save(several(oak=40, elm=25, ash=12))
+    assert start("data.csv")["datasets"][0]["multiclass"] == "true"
+    assert "12 (15.6%) are 'ash'" in imbx("check", "first.yaml").stdout
+    save(several(none=100, card=12, cheque=10))
+    assert start("data.csv", "--multiclass")["datasets"][0]["multiclass"] == "true"
+
+
+def test_late_labels_are_noticed_and_returning_customers_draw_no_advice(imbx, start, save):
+    days = np.datetime64("2024-01-01") + np.arange(600) // 2
+    rows = [[day, f"C{i % 41}", i % 13, i % 5 == 0 and i < 520] for i, day in enumerate(days)]
+    save([["paid", "customer_id", "a", "fraud"], *rows])
+    assert start("data.csv")["cv"] == {"scheme": "time", "column": "paid", "folds": "5"}
+    told = imbx("check", "first.yaml").stdout
+    assert "positives by month: 2024-01 21.0%" in told and "thin out at the end" in told
+    assert "group" not in told
+
+
+def test_a_birth_is_not_the_time_of_the_event(start, save):
+    days = np.datetime64("2001-01-01") + np.random.default_rng(0).integers(0, 900, 120)
+    save(noise(born=days))
+    assert start("data.csv")["cv"]["scheme"] == "stratified"
+
+
+def test_check_tells_of_costs_spellings_and_codes(imbx, save):
+    save(noise(grade=["a", "A", "a", "b"] * 30, shop_id=[703, 15, 88] * 40))
+    Path("c.yaml").write_text(
+        "dataset: {path: data.csv, costs: {missed: 100, alert: 5}, budget: 2%}\nmethod: 3-NN\n"
+    )
+    told = " ".join(imbx("check", "c.yaml").stdout.split())
+    for fact in (
+        "costs: 100 for a missed positive (2,000.00 for them all), 5 an alert",
+        "budget of alerts: 2%",
+        "merged as one value in 'grade': 'a' = 'A'",
+        "shop_id number if these are codes",
+        "A method gets 5 columns",
+    ):
+        assert fact in told

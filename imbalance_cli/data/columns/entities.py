@@ -19,14 +19,14 @@ def pairs_within(values: Floats) -> tuple[Ints, Ints]:
     return rows[later - 1], rows[later]
 
 
-def constant_within(values: Floats, others: Floats, tolerance: float = 0.1) -> tuple[Bools, Bools]:
+def constant_within(values: Floats, others: Floats) -> tuple[Bools, Bools]:
     """Which `others` barely differ within a value; and which differ from one value to the next.
 
     An age fixes the age band too, but the next age has much the same. Twin rows show nothing.
     """
     first, second = pairs_within(values)
     apart = np.abs(others[first] - others[second])
-    telling = (apart > 0).any(axis=1) | (others.shape[1] == 1)
+    telling = (apart > 0).any(axis=1)
     first, apart = first[telling], apart[telling]
     each = others[first[np.unique(values[first], return_index=True)[1]]]
     if len(each) < MANY / 2 or 2 * len(first) < len(telling):
@@ -34,7 +34,7 @@ def constant_within(values: Floats, others: Floats, tolerance: float = 0.1) -> t
     chance = np.abs(each - np.random.default_rng(0).permutation(each)).mean(axis=0)
     steps = np.abs(np.diff(each, axis=0))
     enough = (chance > 0) & ((steps > 0).mean(axis=0) * len(first) >= MANY)
-    return apart.mean(axis=0) <= tolerance * chance, enough & (steps.mean(axis=0) > 0.6 * chance)
+    return apart.mean(axis=0) <= 0.1 * chance, enough & (steps.mean(axis=0) > 0.6 * chance)
 
 
 def ranks(X: Floats) -> Floats:
@@ -63,8 +63,10 @@ def entity_ids(features: dict[Column, Floats], known: list[Floats], judged: set[
     for i in sorted(candidates, key=candidates.__getitem__):  # the finest, and most even, first
         constant, varied = constant_within(head[columns[i]], X)
         marks = constant & varied & (np.arange(len(columns)) != i)
-        # One coarse column shows little: a merchant has one line of business.
-        if not described[i] and ((marks & fine).any() or marks.sum() > 1):
+        # A few coarse columns show little: a merchant has one trade and one country.
+        if not described[i] and (
+            (marks & fine).any() or marks.sum() > max(1, min(3, len(marks) / 3))
+        ):
             ids.append(columns[i].name)
             described |= constant
     return ids

@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from imbalance_cli.config.schema import CV, Costs, DatasetSpec
+from imbalance_cli.data.load import load_datasets
+from imbalance_cli.data.new_rows import read_chunks
+
+TABLE = "amount,kind,fraud\n$10,a,no\n,b,yes\n$30,a,no\n-$5,b,no\n"
+
+
+def test_a_blank_costs_the_median_and_a_refund_nothing(load):
+    data = load(TABLE, costs=Costs("amount", "2.5"))
+    assert (data.rows.missed.tolist(), data.rows.alert.tolist()) == ([10, 10, 30, 0], [2.5] * 4)
+    assert data.rows.columns[0].name == "amount"
+    assert sum("'amount' costs" in notice for notice in data.notices) == 2
+
+
+def test_new_rows_get_their_costs_even_from_a_dropped_column(load, save):
+    reading = load(TABLE, costs=Costs("amount", "1"), drop=("amount",)).reading
+    (chunk,) = read_chunks(save("kind,amount\na,7\nb,\n", "new.csv"), reading)
+    assert (chunk.rows.missed.tolist(), chunk.rows.X.shape) == ([7, 10], (2, 1))
+    (chunk,) = read_chunks(save("kind\na\n", "new.csv"), reading)
+    assert chunk.rows.missed is None
+
+
+@pytest.mark.parametrize(
+    ("missed", "cause"),
+    [("amuont", "did you mean 'amount'"), ("kind", "'a' is not a"), ("-1", "give 0 or more")],
+)
+def test_refusals(missed, cause, refusal):
+    message = refusal(TABLE, costs=Costs(missed))
+    assert "costs.missed" in message and cause in message
+
+
+def test_a_budget_by_period_needs_dates(refusal):
+    assert "needs each row's date" in refusal(TABLE, budget="5/day")
+
+
+def test_a_bundled_dataset_takes_costs():
+    (data,) = load_datasets(DatasetSpec("german", costs=Costs("2", "1")), Path(), CV())
+    np.testing.assert_array_equal(data.rows.missed, 2)
+    (data,) = load_datasets(DatasetSpec("german", costs=Costs("attribute4")), Path(), CV())
+    np.testing.assert_array_equal(data.rows.missed, data.rows.X[:, 3])
