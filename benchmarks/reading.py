@@ -1,4 +1,4 @@
-"""Reading a large clean CSV file, and the memory that scoring one takes."""
+"""Reading large clean CSV files, and the memory that scoring one takes."""
 
 import sys
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.harness import IMBX, Result, process
 
@@ -14,17 +15,18 @@ ROWS, FEATURES = 1_000_000, 30
 # Each side is timed in a process of its own, from after its imports.
 _TIMED = """
 import sys, time
-if sys.argv[2] == "without":
-    sys.modules["pyarrow"] = None
 from pathlib import Path
 import pandas
-import joblib, imbalance_cli.data.training
+import clevercsv, joblib, imbalance_cli.data.training
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.load import load_datasets
 start = time.perf_counter()
 if sys.argv[3] == "pandas":
-    frame = pandas.read_csv(sys.argv[1])
+    dates = {"parse_dates": ["at"], "date_format": sys.argv[2]} if sys.argv[2] else {}
+    frame = pandas.read_csv(sys.argv[1], **dates)
     seconds = time.perf_counter() - start
+    if dates:
+        frame["at"] = (frame["at"] - pandas.Timestamp(0)) / pandas.Timedelta(days=1)
     X, y = frame.iloc[:, :-1].to_numpy(), frame["label"] == 1
 else:
     (data,) = load_datasets(DatasetSpec(path=(sys.argv[1],)), Path(), CV())
@@ -45,20 +47,28 @@ def write_table(path: Path, rows: int) -> None:
             np.savetxt(stream, labelled, ["%.6f"] * FEATURES + ["%d"], ",")
 
 
-def reading(path: Path, pyarrow: str) -> Result:
+def write_timestamps(path: Path, spelling: str) -> None:
+    random = np.random.default_rng(0)
+    seconds = 1_600_000_000 + np.cumsum(random.integers(1, 90, ROWS))
+    at = pd.to_datetime(seconds, unit="s").strftime(spelling)
+    x = random.normal(size=ROWS).round(4)
+    pd.DataFrame({"at": at, "x": x, "label": (x > 2) * 1}).to_csv(path, index=False)
+
+
+def reading(path: Path, what: str, dates: str = "") -> Result:
     seconds: dict[str, list[float]] = {"imbx": [], "pandas": []}
     digests = set()
     for side in [*seconds] * 5:  # in turn, so that both meet the same load
-        took, digest = process(sys.executable, "-c", _TIMED, path, pyarrow, side).output.split()
+        took, digest = process(sys.executable, "-c", _TIMED, path, dates, side).output.split()
         seconds[side].append(float(took))
         digests.add(digest)
     same = len(digests) == 1
     return Result(
-        f"Read a clean CSV, {ROWS:,} × {FEATURES}, {pyarrow} pyarrow",
-        "pandas.read_csv",
+        f"Read a CSV file of {ROWS:,} {what}",
+        "pandas.read_csv" + ", told the format" * bool(dates),
         min(seconds["imbx"]),
         min(seconds["pandas"]),
-        target=1 / 1.5,
+        target=1 / 3,
         agreement="the same values and labels" if same else "values or labels differ",
         agrees=same,
     )
@@ -89,6 +99,8 @@ def measure() -> Iterator[Result]:
     with TemporaryDirectory() as name:
         path = Path(name) / "large.csv"
         write_table(path, ROWS)
-        yield reading(path, "with")
-        yield reading(path, "without")
+        yield reading(path, f"× {FEATURES} numbers")
         yield scoring(Path(name), path)
+        for what, spelling in (("ISO", "%Y-%m-%d %H:%M:%S"), ("day-first", "%d/%m/%Y %H:%M:%S")):
+            write_timestamps(path, spelling)
+            yield reading(path, f"distinct {what} timestamps", spelling)

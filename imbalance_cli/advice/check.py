@@ -100,7 +100,7 @@ def _periods(data: Dataset) -> Iterator[str]:
 
 
 def _merged(data: Dataset) -> Iterator[str]:
-    for name, values in data.merged.items():
+    for name, values in sorted(data.merged.items()):
         shown = "; ".join(" = ".join(repr(text[:40]) for text in each[:4]) for each in values[:5])
         yield f"merged as one value in {name!r}: {shown}{'; …' * (len(values) > 5)}"
 

@@ -16,7 +16,7 @@ from imbalance_cli.data.columns.cells import Cells, text_of
 from imbalance_cli.data.columns.kinds import read
 from imbalance_cli.data.costs import cost_of_rows
 from imbalance_cli.data.formats import read_parts
-from imbalance_cli.data.formats.table import Header, Request, Table
+from imbalance_cli.data.formats.table import Header, Request, Table, side_by_side
 from imbalance_cli.data.names import find_column, listing, matches, numbered
 from imbalance_cli.data.reading import Reading, as_flags
 from imbalance_cli.errors import InputError
@@ -126,7 +126,7 @@ class _Reader:
         for key, cost in (("missed", reading.missed), ("alert", reading.alert)):
             if cost and (not cost.column or cost.column.name in self.at):
                 more[key] = cost_of_rows(cost, values(cost.column), len(table))
-        X = np.array(features).T.copy()
+        X = side_by_side(features)
         return Rows(X, y.astype(np.int64), reading.columns, reading.classes, **more), list(cells)
 
     def labels(self, table: Table) -> Floats:

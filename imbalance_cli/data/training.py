@@ -19,12 +19,13 @@ from imbalance_cli.data.columns.kinds import kind_of, learn
 from imbalance_cli.data.costs import learn_costs
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.formats import read_whole
-from imbalance_cli.data.formats.table import Request, Table
+from imbalance_cli.data.formats.table import Request, Table, side_by_side
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.names import find_column, listing, numbered
 from imbalance_cli.data.reading import Reading
 from imbalance_cli.errors import InputError
 from imbalance_cli.rows import Rows
+from imbalance_cli.threads import thread_map
 
 
 def load_table(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> list[Dataset]:
@@ -45,7 +46,7 @@ def load_table(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> list
         notices = [notice.replace(str(path), path.name) for notice in notices]
     target, left_out, merged = header.names[table.target], table.left_out, table.merged
     del table  # its texts are larger than the numbers, which are about to be copied
-    rows = Rows(np.column_stack([*features.values()]), columns=reading.columns, **split, **per_row)
+    rows = Rows(side_by_side([*features.values()]), columns=reading.columns, **split, **per_row)
     whole = Dataset(
         name, rows, target, left_out, (*notices,), repeated, reading, "", counts, merged
     )
@@ -109,8 +110,10 @@ class _TrainingTable:
         stated: dict[int, Kind] = dict.fromkeys(map(self.find, self.spec.numeric), "number")
         stated |= dict.fromkeys(map(self.find, self.spec.categorical), "category")
         found = {}
-        for i in sorted({*range(len(self.names))} - {self.target, self.split, *self.dropped}):
-            if isinstance(each := self._feature(i, stated.get(i)), str):
+        used = sorted({*range(len(self.names))} - {self.target, self.split, *self.dropped})
+        read = thread_map(lambda i: self._feature(i, stated.get(i)), used)
+        for i, each in zip(used, read, strict=True):
+            if isinstance(each, str):
                 self.left_out[self.names[i]] = each
             else:
                 found[i] = each

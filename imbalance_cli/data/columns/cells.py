@@ -42,6 +42,7 @@ class Cells:
     decimal: str | None = None  # the mark by which to read 1,280 and 1.280
     stated: ReadOptions = field(default_factory=ReadOptions)
     training: bool = True  # False for new rows, which decide nothing
+    _plain: list[Floats | None] = field(default_factory=list, init=False)
 
     @cached_property
     def factors(self) -> tuple[Ints, Values]:
@@ -61,7 +62,7 @@ class Cells:
 
     @cached_property
     def sample(self) -> "Cells":
-        return replace(self, values=self.values[:: -(-len(self.values) // SAMPLE)])
+        return replace(self, values=self.values[:: len(self.values) // SAMPLE + 1])
 
     def filled(self) -> pa.Array:
         """Each row's text, as a number or a date is read: null if it is missing."""
@@ -70,12 +71,19 @@ class Cells:
         marks = pa.array([*MISSING, *map(str.lower, self.stated.missing)])
         return pc.if_else(pc.is_in(pc.utf8_lower(text), marks), None, text)
 
-    @cached_property
+    @property
     def plain(self) -> Floats | None:
         """The numbers, if every cell is missing or spelled as a program would write it."""
-        values = self.values.astype(float) if self.values.dtype.kind in "iuf" else None
-        if isinstance(self.values, Texts) and (values := self._cast(pa.array(self.values))) is None:
-            values = self._cast(self.filled())
+        if not self._plain:  # `cached_property` would let only one thread work at a time
+            self._plain.append(self._parse_plain())
+        return self._plain[0]
+
+    def _parse_plain(self) -> Floats | None:
+        values = np.asarray(self.values, float) if self.values.dtype.kind in "iuf" else None
+        if isinstance(self.values, Texts):
+            values = self._cast(pa.array(self.values))
+            if values is None and self._cast(self.sample.filled()) is not None:
+                values = self._cast(self.filled())
         if values is None or not self.stated.missing:
             return values
         marks = np.array(list(map(as_number, self.stated.missing)), float)
@@ -86,7 +94,7 @@ class Cells:
             return None
         text = pc.replace_substring(text, ",", ".") if self.decimal == "," else text
         with suppress(pa.ArrowInvalid):
-            pc.cast(text[:SAMPLE], pa.float64())  # as a long column of words is slow to fail
+            pc.cast(text[:20], pa.float64())  # as a long column of words is slow to fail
             return np.asarray(pc.cast(text, pa.float64()))
         return None
 

@@ -1,6 +1,7 @@
 """Dates as people write them, as days since 1970. We name the format, and pandas parses by it."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
-from imbalance_cli.data.columns.cells import Cells
+from imbalance_cli.data.columns.cells import Cells, Texts
 
 LAST_YEAR = 2039  # that two digits can stand for in training: a loan may run on, a birth is past
 
@@ -86,8 +87,8 @@ def learn_dates(cells: Cells, column: Column) -> tuple[Column, Floats]:
         column, dates=order, date_format=None if is_iso or "?" in usual else usual or None
     )
     days = read_dates(cells, column)
-    dates = np.floor(days[~np.isnan(days)]).astype("M8[D]")
-    if not len(years := pd.unique(dates.astype("M8[Y]").astype(int)) + 1970):
+    dates = pd.unique(np.floor(days[~np.isnan(days)])).astype("M8[D]")
+    if not len(years := np.unique(dates.astype("M8[Y]").astype(int)) + 1970):
         return column, days
     if not any("%y" in each for each in (usual, *formats)):
         return replace(column, first_year=int(np.median(years)) - 50), days
@@ -101,6 +102,14 @@ def learn_dates(cells: Cells, column: Column) -> tuple[Column, Floats]:
 
 def read_dates(cells: Cells, column: Column) -> Floats:
     """By the column's format. A cell in another spelling is read by its own, in the same order."""
+    if isinstance(cells.values, Texts) and not column.date_format:
+        for zone in (
+            None,
+            "UTC",
+        ):  # pyarrow is the faster, but takes only a column of pure ISO 8601
+            with suppress(pa.ArrowInvalid):
+                pc.cast(pa.array(cells.values)[:20], stamp := pa.timestamp("us", zone))
+                return np.asarray(pc.cast(pa.array(cells.values), stamp)).view(np.int64) / 864e8
     text = cells.filled()
     days = parse_dates(text, column.date_format or "ISO8601", column.first_year)
     left = np.flatnonzero(np.isnan(days) & np.asarray(pc.is_valid(text)))

@@ -6,7 +6,7 @@ from imbalance_cli.arrays import Bools, Floats, Ints
 from imbalance_cli.column import Column
 from imbalance_cli.data.columns.ids import MANY, has_fractions, hints, unevenness
 
-ROWS, COLUMNS = 50_000, 100  # the first of a table that are looked at
+ROWS, COLUMNS = 20_000, 100  # the first of a table that are looked at
 
 
 def pairs_within(values: Floats) -> tuple[Ints, Ints]:
@@ -38,8 +38,13 @@ def constant_within(values: Floats, others: Floats) -> tuple[Bools, Bools]:
 
 
 def ranks(X: Floats) -> Floats:
-    """So that no outlier outweighs the rest. Gaps come last."""
-    return np.column_stack([np.searchsorted(np.sort(column), column) for column in X.T]) * 1.0
+    """So that no outlier outweighs the rest. Gaps come last, and close values may tie."""
+    return (
+        np.column_stack(
+            [np.searchsorted(np.sort(column[:: len(X) // 500 + 1]), column) for column in X.T]
+        )
+        * 1.0
+    )
 
 
 def entity_ids(features: dict[Column, Floats], known: list[Floats], judged: set[str]) -> list[str]:
@@ -50,9 +55,10 @@ def entity_ids(features: dict[Column, Floats], known: list[Floats], judged: set[
         coded = column.kind == "category"
         if coded or (column.kind == "number" and not column.unit and not has_fractions(values)):
             distinct = np.unique(values[~np.isnan(values)])
-            hinted = hints(column.name, "measure", "time", "period", "category")
-            if MANY <= len(distinct) <= 0.9 * len(values) and not hinted and column.name in judged:
-                candidates[i] = (-len(distinct), 0 if coded else unevenness(distinct))
+            measure = hints(column.name, "measure", "time", "period")
+            if MANY <= len(distinct) <= 0.95 * len(values) and not measure:
+                kept = column.name not in judged or hints(column.name, "category")
+                candidates[i] = (-len(distinct), not kept, 0 if coded else unevenness(distinct))
     if not candidates or len(head) < 2:
         return []
     columns, X, ids = list(head), ranks(np.column_stack(list(head.values()))), []
@@ -67,6 +73,6 @@ def entity_ids(features: dict[Column, Floats], known: list[Floats], judged: set[
         if not described[i] and (
             (marks & fine).any() or marks.sum() > max(1, min(3, len(marks) / 3))
         ):
-            ids.append(columns[i].name)
+            ids += [columns[i].name] * candidates[i][1]
             described |= constant
     return ids

@@ -30,7 +30,7 @@ def kind_of(cells: Cells, nominal: bool = False) -> Kind:
             return "boolean"
     if nominal:
         return "category"
-    if texts and all(map(date_format, texts)):
+    if texts and all(map(date_format, texts[:100])):
         return "date"
     if _padded(texts) and 2 * len(texts) <= counts.sum():
         return "category"

@@ -90,7 +90,7 @@ def marks_shown(numbers: Iterable[Number | None], enough: int | None = None) -> 
 def read_numbers(cells: Cells, column: Column) -> tuple[Column, Floats]:
     """`column` with the unit and the decimal mark that training `cells` show, and their numbers."""
     values = None if column.unit in _RESCALED else cells.plain
-    if values is not None and not (np.abs(values) > LARGEST).any():
+    if values is not None and not max(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST:
         return replace(column, decimal=cells.decimal), values
     filled = [text.casefold() not in MISSING for text in cells.texts]
     parsed = [

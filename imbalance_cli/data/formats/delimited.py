@@ -32,12 +32,13 @@ def read(source: Source, request: Request) -> Iterator[Table]:
     header, line = _survey(source, request)
     file, width = str(source), len(header.names) + header.spare
     yield Table(header, text_columns([], len(header.names)), at_lines(file, []))
+    size = rows_at_a_time(width) * width * (4 if request.earlier else 16)  # characters
     notes: list[Line] = []  # lines that may be a footer, unless a row follows them
     with source.open() as stream:
         rest = source.lines(stream)
         list(islice(rest, line - 1))
-        while block := stream.read(4 * width * rows_at_a_time(width)) + next(rest, ""):
-            block, count = block.replace("\0", ""), block.count("\n") + (block[-1] != "\n")
+        while block := stream.read(size) + next(rest, ""):
+            count = block.count("\n") + (block[-1] != "\n")
             if not notes and (columns := _by_pyarrow(block, count, header)):
                 yield Table(header, columns, at_lines(file, range(line, line + count)))
                 line += count
@@ -71,14 +72,14 @@ def _is_note(row: Line) -> bool:
 
 def _by_pyarrow(block: str, lines: int, header: Header) -> list[Texts] | None:
     """The columns, if each line is one full row. pyarrow cannot say which line is not."""
-    if header.separator == " " or header.spare or ' "' in block:
+    if header.separator == " " or header.spare or ('"' in block and ' "' in block) or "\0" in block:
         return None
     names = list(map(str, range(len(header.names))))
     try:
         table = arrow.read_csv(
-            pa.py_buffer(data := block.encode()),
-            arrow.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            arrow.ParseOptions(delimiter=header.separator),
+            pa.py_buffer(block.encode()),
+            arrow.ReadOptions(column_names=names, block_size=max(1 << 20, 500 * len(names))),
+            arrow.ParseOptions(delimiter=header.separator, newlines_in_values='"' in block),
             arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:

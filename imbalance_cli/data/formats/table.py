@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from imbalance_cli.arrays import Ints
+from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.column import Column
 from imbalance_cli.config.schema import ReadOptions
 from imbalance_cli.data.columns.cells import Locate, Texts, Values
+from imbalance_cli.data.limits import rows_at_a_time
+from imbalance_cli.threads import thread_map
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,18 @@ def join(tables: Sequence[Table], header: Header) -> Table:
 
     def column(*parts: Values) -> Values:
         if all(isinstance(part, Texts) for part in parts):
-            return Texts(pa.chunked_array(map(pa.array, parts)))
+            return Texts(pa.chunked_array(c for p in parts for c in pa.table([p], ["c"])[0].chunks))
         return np.concatenate([np.asarray(part) for part in parts])
 
     return Table(header, list(map(column, *(table.columns for table in tables))), place)
+
+
+def side_by_side(columns: Sequence[Floats]) -> Floats:
+    """`np.column_stack`, but faster: a band of rows at a time stays in the processor's cache."""
+    X, size = np.empty((len(columns[0]), len(columns))), rows_at_a_time(len(columns))
+    bands = [slice(start, start + size) for start in range(0, len(X), size)]
+    thread_map(lambda band: np.stack([each[band] for each in columns], 1, out=X[band]), bands)
+    return X
 
 
 def at_lines(where: str, lines: Any, word: str = "line") -> Locate:
