@@ -46,6 +46,11 @@ def decides_by_score(estimator: Any, classes: int) -> bool:
     return name in _DECIDE_BY_SCORE or (name == "sklearn.SVC" and classes == 2)
 
 
+def may_have_no_opinion(estimator: Any) -> bool:
+    """Label propagation gives the shares 0 / 0 to a row that is far from all others."""
+    return type(estimator).__module__.startswith("sklearn.semi_supervised")
+
+
 def tags_of(estimator: Any) -> Any:
     """scikit-learn's, or None if it declares none."""
     from sklearn.utils import get_tags

@@ -101,6 +101,8 @@ class EstimatorModel(Model):
         found = answer[:, None] if answer.ndim == 1 else answer
         if found.shape not in [(len(X), width) for width in widths]:
             raise ValueError(f"{method} returned the shape {answer.shape} for {len(X)} rows")
+        if libraries.may_have_no_opinion(self.estimator):
+            found = np.where(np.isnan(found), 1 / self.classes, found)
         return found.clip(-_HUGE, _HUGE)
 
 
