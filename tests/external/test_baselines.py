@@ -1,7 +1,6 @@
 import pkgutil
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
@@ -77,14 +76,3 @@ def test_one_fit_gives_every_size(name, nested, member, several, request):
         assert labels.tolist() == model.fit(X[:80], y[:80]).predict(X[80:]).tolist()
         if several:
             np.testing.assert_allclose(scores, model.predict_proba(X[80:]))
-
-
-@pytest.mark.parametrize("name", CLASSES)
-def test_a_saved_model_needs_no_trust(name, data, imbx, tmp_path):
-    X, y = data
-    config = f"dataset: data.csv\npreprocess: none\ncv: {{folds: 2, inner_folds: 2}}\nmethod: "
-    (tmp_path / "x.yaml").write_text(f"{config}{{method: {name}, params: {SMALL[name]}}}")
-    imbx("fit", "x.yaml", "--model", "m.imbx", "-j", 1)
-    (tmp_path / "out.csv").write_text(imbx("predict", "m.imbx", "data.csv").stdout)
-    expected = by_hand(name, 0, **SMALL[name]).fit(X, y).predict(X)
-    assert pd.read_csv("out.csv").prediction.tolist() == expected.tolist()

@@ -10,7 +10,7 @@ SEEDS = ("random_state", "random_seed", "seed")
 _THREADS = ("n_jobs", "thread_count", "nthread", "nthreads", "num_threads", "num_thread")
 _LOGS = ("verbose", "verbosity", "silent", "logging_level")
 # By library: a parameter, its value, and the names under which the user may have set it already.
-_SETTINGS = {
+_SETTINGS: dict[str, list[tuple[str, Any, tuple[str, ...]]]] = {
     "lightgbm": [("n_jobs", 1, _THREADS), ("verbose", -1, _LOGS)],
     "xgboost": [("n_jobs", 1, _THREADS)],
     "catboost": [

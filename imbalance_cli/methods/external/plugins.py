@@ -81,8 +81,8 @@ class Plugins:
                     sources.add_file(file)
             found = sources.files | luggage(sources, texts)
             self.code.luggage = {f: text for f, text in found.items() if f not in self.code.files}
-        names = sorted(sources.libraries - _OUR_LIBRARIES)
-        self.libraries = {name: found for name in names if (found := _version(name))}
+        imported = sorted(sources.libraries - _OUR_LIBRARIES)
+        self.libraries = {name: version for name in imported if (version := _version(name))}
         self.hashes = {name: sha256(data) for name, data in self._pickles.items()}
         self.hashes |= self.code.hashes if self.code else {}
         decisive = self.names, self.hashes, self.libraries, defined_in

@@ -125,8 +125,8 @@ def _local_root(top: str) -> Path | None:
     """The folder of a module on PYTHONPATH, or of a package installed as editable."""
     with suppress(ImportError, ValueError):
         if spec := importlib.util.find_spec(top):
-            places = spec.submodule_search_locations or [spec.origin] * spec.has_location
-            for place in map(Path, map(str, places)):
+            places = spec.submodule_search_locations or [str(spec.origin)] * spec.has_location
+            for place in map(Path, places):
                 if is_local(place):
                     return place.absolute().parent
     return None

@@ -48,7 +48,7 @@ class EstimatorModel(Model):
             scores, labels = (self._of_two if self.classes == 2 else self._of_several)(queries.X)
         return Prediction(scores[None], labels[None])
 
-    def _of_two(self, X: Floats) -> tuple[Floats, Any]:
+    def _of_two(self, X: Floats) -> tuple[Any, Any]:
         if self.regresses:
             scores = self._ask("predict", X, 1)[:, 0]
             return scores, scores > 0
