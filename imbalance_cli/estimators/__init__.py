@@ -103,8 +103,10 @@ class LearnedGammaKNNClassifier(Estimator):
     _method = "learned-gamma-knn"
 
     def neighbours(self, X: Any, count: int = 5) -> Ints:
-        """The positions of the training rows behind each decision."""
+        """The positions of the training rows behind each decision, between two classes."""
         queries = Queries(self._rows(X))
+        if len(self.classes_) > 2:
+            raise ValueError("neighbours needs two classes, as each of several has its own metric")
         return self.model_.model.neighbours(queries, count)  # type: ignore[attr-defined]
 
 

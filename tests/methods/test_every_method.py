@@ -49,7 +49,7 @@ def test_scores_are_finite_agree_with_decisions_and_ignore_other_queries(name, d
 
 
 SEVERAL = {
-    "apart": (NOISE + 9 * np.eye(3)[ROW % 3], ROW % 3),
+    "apart": (np.vstack([NOISE + 9 * axis for axis in np.eye(3)]), np.arange(120) // 40),
     "a class of one row": (NOISE, np.searchsorted([0, 9], ROW)),
     "identical rows": (np.ones((40, 2)), np.searchsorted([3, 9], ROW)),
 }
@@ -63,5 +63,5 @@ def test_several_classes_get_shares_that_add_up(name, data):
     problem = Problem(Rows(X, y, classes=tuple("abc")), ("standard",), CV(inner_folds=2))
     scores, labels, _ = fit(problem, resolve(MethodSpec(name))).predict(Rows(X))
     assert scores.min() >= 0
-    np.testing.assert_allclose(scores.sum(axis=1), np.ones(40))
+    np.testing.assert_allclose(scores.sum(axis=1), np.ones(len(y)))
     assert data != "apart" or np.mean(labels == y) > 0.9
