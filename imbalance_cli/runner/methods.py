@@ -34,31 +34,50 @@ def expand_entry(entry: MethodSpec, resolve: Callable[[MethodSpec], Method]) -> 
         strategy, _, classifier = entry.method.rpartition("+")
         yield from _swept(Labelled(entry, strategy.strip(), classifier.strip()))
     for classifier_spec in entry.classifiers:
-        for strategy_spec in entry.strategies or [MethodSpec("none")]:
-            yield from _swept(_pair(entry, strategy_spec, classifier_spec, resolve))
+        for pair in _crossed(entry, classifier_spec, resolve):
+            yield from _swept(pair)
 
 
-def _pair(
-    entry: MethodSpec,
-    strategy: MethodSpec,
-    classifier: MethodSpec,
-    resolve: Callable[[MethodSpec], Method],
-) -> Labelled:
-    spec = replace(classifier, input="table") if entry.input == "table" else classifier
-    label, renamed = "", {}
-    if strategy.method.casefold() != "none":
-        label = strategy.name
-        spec = replace(spec, method=f"{strategy.method}+{spec.method}", name=f"{label}+{spec.name}")
-        if any(getattr(strategy, key) for key in _SETTINGS):
-            # Where the classifier has a parameter of the same name, the sampler's has a prefix.
-            renamed = {inner: name for name, inner in resolve(spec).for_sampler.items()}
-    settings: dict[str, Any] = {
-        key: getattr(entry, key)
-        | getattr(classifier, key)
-        | {renamed.get(name, name): value for name, value in getattr(strategy, key).items()}
-        for key in _SETTINGS
-    }
-    return Labelled(replace(spec, **settings), label, classifier.name)
+def _crossed(
+    entry: MethodSpec, classifier: MethodSpec, resolve: Callable[[MethodSpec], Method]
+) -> Iterator[Labelled]:
+    """The classifier after each strategy. A strategy's parameter skips the pairs without it."""
+    strategies = entry.strategies or (MethodSpec("none"),)
+    pairs = [_pair(strategy, classifier) for strategy in strategies]
+    names = [_names_of_strategy(pair.spec, resolve) for pair in pairs]
+    of_any = {name for known in names if known for name in known.values()}
+    for strategy, pair, known in zip(strategies, pairs, names, strict=True):
+        foreign = of_any - {*known.values()} if known is not None else set()
+        settings: dict[str, Any] = {
+            key: {name: value for name, value in getattr(entry, key).items() if name not in foreign}
+            | getattr(classifier, key)
+            | {
+                (known or {}).get(name, f"sampler__{name}" if "__" not in name else name): value
+                for name, value in getattr(strategy, key).items()
+            }
+            for key in _SETTINGS
+        }
+        settings["input"] = "table" if "table" in (entry.input, classifier.input) else "numbers"
+        yield pair._replace(spec=replace(pair.spec, **settings))
+
+
+def _names_of_strategy(
+    spec: MethodSpec, resolve: Callable[[MethodSpec], Method]
+) -> dict[str, str] | None:
+    """The name in the pair of each parameter of its strategy. The classifier's own win a clash."""
+    try:
+        method = resolve(spec)
+    except InputError:  # perhaps for want of a parameter that is yet to be added
+        return None
+    own = sorted(method.parameters.keys() - method.for_classifier.keys())
+    return {name.removeprefix("sampler__"): name for name in own}
+
+
+def _pair(strategy: MethodSpec, classifier: MethodSpec) -> Labelled:
+    if strategy.method.casefold() == "none":
+        return Labelled(classifier, "", classifier.name)
+    method, name = f"{strategy.method}+{classifier.method}", f"{strategy.name}+{classifier.name}"
+    return Labelled(replace(classifier, method=method, name=name), strategy.name, classifier.name)
 
 
 def _swept(method: Labelled) -> Iterator[Labelled]:

@@ -207,6 +207,29 @@ def test_crossing_and_sweeps_equal_their_plain_lists(experiment):
     assert experiment("--fresh", dataset="glass", methods=plain).equals(short)
 
 
+def test_a_strategys_parameter_skips_the_pairs_without_it(experiment):
+    crossed = {
+        "strategies": ["none", "smote"],
+        "classifiers": "knn",
+        "params": {"ratio": 1, "k": 7},
+    }
+    experiment(dataset="wine", method=crossed)
+    assert [m["params"] for m in manifest()["methods"]] == [{"k": 7}, {"k": 7, "ratio": 1}]
+    misspelt = crossed | {"params": {"ration": 1}}
+    assert "unknown parameter 'ration'" in experiment(dataset="wine", method=misspelt, status=2)
+
+
+def test_a_strategys_own_parameters_never_reach_the_classifier(experiment):
+    Path("ours.py").write_text(
+        "class Needy:\n"
+        "    def __init__(self, k): assert k == 99\n"
+        "    def fit_resample(self, X, y): return X, y\n"
+    )
+    needy = {"method": "ours.py:Needy", "params": {"k": 99}}
+    found = experiment(dataset="wine", method={"strategies": ["none", needy], "classifiers": "knn"})
+    assert found[COUNTS][:5].values.tolist() == found[COUNTS][5:].values.tolist()
+
+
 def test_partial_runs_add_up_to_the_whole_and_keep_the_rest(experiment):
     config = {"dataset": ["wine", "glass"], "methods": ["1-NN", "3-NN", "wknn"]}
     assert set(experiment("--methods", "wknn", **config).method) == {"wknn"}

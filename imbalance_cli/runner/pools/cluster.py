@@ -138,6 +138,8 @@ def _perform_there(problem: Problem, work: Work, digest: str, topic: str) -> Any
 
     if digest != code_digest():
         return Failure(f"a worker runs other code; {_SAME_CODE}")
+    # Dask's manual has no way for a task to learn that it was cancelled, nor to add a plug-in to
+    # its worker. The tests of a killed run and of a retired worker fail if these two change.
     worker: Any = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     processes: Processes = worker.plugins.setdefault("imbx", _WorkerProcesses())
