@@ -17,7 +17,7 @@ LGBM = "lightgbm.LGBMClassifier"
 OWN = """
 class Checks:
     def fit(self, X, y):
-        assert list(X) == ["amount [€]", "shop", "when", "when_hour", "when_weekday", "when_month"]
+        assert list(X) == ["amount [€]", "shop", "when", "when_hour", "when.day_of_week", "when_month"]
         assert X.shop.dtype == "category" and X.shop.isna().any()
         assert X["amount [€]"].isna().any() and X["amount [€]"].max() > 100
 
@@ -81,7 +81,7 @@ def test_the_usual_libraries_and_samplers_take_the_table(payments, run):
             "shop": table.shop.astype("category"),
             "days": (table.when - pd.Timestamp(0)) / pd.Timedelta(days=1),
         }
-    ).assign(hour=when.hour, weekday=when.weekday, month=when.month - 1)
+    ).assign(hour=when.hour, weekday=when.day_of_week, month=when.month - 1)
     for name, rows in ((name, found[name]) for name in (LGBM, sampled)):
         folds = StratifiedKFold(2, shuffle=True, random_state=0).split(X, y)
         for row, (train, test) in zip(rows.iloc, folds, strict=True):
