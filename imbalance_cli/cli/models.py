@@ -2,8 +2,8 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -82,8 +82,7 @@ def predict(
     from imbalance_cli.model.scoring import Override
 
     predictor = Predictor(_load(model, trust, strict), keep, Override(top, threshold), reasons)
-    with _naming_options():
-        predictor.write(datafile, read_options(read), sys.stdout)
+    predictor.write(datafile, read_options(read), sys.stdout)
     _end(predictor.scoring.drift.notices(), strict)
 
 
@@ -111,7 +110,7 @@ def evaluate(
     from imbalance_cli.model.text import evaluation_text
 
     scoring = Scoring(_load(model, trust, strict), Override(top, threshold))
-    with _naming_options(), redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr):
         report = evaluation(scoring, datafile, read_options(read), trust, notify)
     click.echo(_json(report) if form == "json" else evaluation_text(report))
     _end(report["drift"], strict)
@@ -145,16 +144,6 @@ def _load(path: Path, trust: tuple[str, ...], strict: bool = False) -> Any:
             raise InputError(f"--strict cannot be given: {TOO_OLD}")
         notify(f"{path}: {TOO_OLD}")
     return model
-
-
-@contextmanager
-def _naming_options() -> Iterator[None]:
-    """The reader's messages name a config's key, and here there is no config."""
-    try:
-        yield
-    except InputError as error:
-        hint = "\nHere, give it as --read KEY=VALUE." * ("`read:" in str(error))
-        raise InputError(f"{error}{hint}") from None
 
 
 def _json(report: dict[str, Any]) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from imbalance_cli.config.schema import ReadOptions
 from imbalance_cli.errors import InputError
+from imbalance_cli.methods.external.metric import load_metric
 from imbalance_cli.metrics import Counts, Decisions, Metric, find_metric
 from imbalance_cli.metrics.counts import confusion
 from imbalance_cli.model.saved import Estimate, SavedModel, joined
@@ -33,10 +34,10 @@ def evaluation(
     background = model.background
     promised = {e.metric: e for e in background.estimates} if background else {}
     metrics = {}
-    for metric in _metrics(model, trust, notify):
+    for name, metric in _metrics(model, trust, notify).items():
         stands = not scoring.override or metric.reads in ("scores", "probabilities")
         value = _value(metric, rows, decisions, notify)
-        metrics[metric.name] = _beside(value, promised.get(metric.name) if stands else None)
+        metrics[name] = _beside(value, promised.get(name) if stands else None)
     report: Report = {"method": model.method, "rows": len(rows)}
     if rows.several_classes:
         report |= {"classes": list(rows.classes)}
@@ -70,14 +71,18 @@ def _decided(
 
 def _metrics(
     model: SavedModel, trust: Sequence[str], notify: Callable[[str], None]
-) -> list[Metric]:
+) -> dict[str, Metric]:
     configured = model.background.metrics if model.background else ["f1", "average-precision"]
-    metrics = []
+    metrics = {}
     for name in dict.fromkeys([*configured, *ALWAYS_SHOWN]):
-        if ":" in name:
-            notify(f"{name} is left out, since it is your own code")
-        elif (metric := find_metric(name)).reads != "clock":
-            metrics.append(metric)
+        if (metric := find_metric(name)).reads == "clock":
+            continue
+        if type(metric) is not Metric:  # the user's own has only its name so far
+            metrics[name] = metric
+        elif typed := [one for one in trust if Path(one).name == Path(name).name]:
+            metrics[name] = load_metric(typed[0], Path())
+        else:
+            notify(f"{name} is left out, as it is code from outside imbx; add --trust {name}")
     return metrics
 
 

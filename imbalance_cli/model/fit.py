@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from imbalance_cli.errors import InputError, WorkFailed, suggest
+from imbalance_cli.methods.external.code import relative_name
 from imbalance_cli.methods.external.own import OwnClassifier
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import plain_name
@@ -69,9 +71,10 @@ def final_model(plan: Plan, method: Method, record: Record | None, options: Opti
     fitted = fit_final(plan, calibrating, method, options)
     # The parameters are only shown from here on, so an object among them becomes its text.
     fitted.params = json.loads(json.dumps(fitted.params, default=repr))
-    own = method.spelling.split("+")[-1] if isinstance(method.classifier, OwnClassifier) else None
+    own = method.classifier.references if isinstance(method.classifier, OwnClassifier) else []
+    plugins = [_from_here(name, plan.source.base) for name in own]
     reading, rows = data.dataset.reading, data.dataset.rows
-    model = SavedModel(method.name, fitted, reading, versions(), own, None)
+    model = SavedModel(method.name, fitted, reading, versions(), plugins, None)
     stand_ins = stand_ins_of(rows)
     with limited_to(options.jobs or cores()):
         importances = Explainer(model, stand_ins).importances(rows, plan.config.cv.seed)
@@ -86,6 +89,14 @@ def final_model(plan: Plan, method: Method, record: Record | None, options: Opti
         importances,
     )
     return replace(model, background=background)
+
+
+def _from_here(name: str, base: Path) -> str:
+    """A config gives a file's path from its own folder, and `--trust` from the current one."""
+    file, _, cls = name.rpartition(":")
+    if not file.endswith(".py"):
+        return name
+    return f"{relative_name((base / Path(file).expanduser()).absolute(), Path.cwd())}:{cls}"
 
 
 def _estimates(plan: Plan, method: Method, record: Record) -> list[Estimate]:

@@ -49,14 +49,14 @@ class Background:
     importances: Floats  # each feature's share of the reasons
 
 
-@stored("model", "method", "fitted", "reading", "versions", "plugin", "background")
+@stored("model", "method", "fitted", "reading", "versions", "plugins", "background")
 @dataclass(frozen=True)
 class SavedModel:
     method: str
     fitted: Fitted
     reading: Reading
     versions: dict[str, str]
-    plugin: str | None  # the user's own classifier, as the config named it
+    plugins: list[str]  # the user's own classes that it was made of, as `--trust` takes them
     background: Background | None  # format 1 has none
 
     @property

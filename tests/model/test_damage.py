@@ -105,6 +105,16 @@ def test_indexes_out_of_range_never_crash(model, imbx):
             assert REFUSAL in imbx("predict", "m", "new.csv", status=2).stderr
 
 
+def test_the_trees_of_auto_in_format_1(imbx):
+    members = members_of((OLD / "auto.imbx").read_bytes())
+    arrays = arrays_of(members).items()
+    name, nodes = next((n, a) for n, a in arrays if a.dtype.kind == "i" and a.shape[1:] == (3,))
+    for child in (10**8, -3, 0):
+        nodes[0, 1] = child
+        Path("m").write_bytes(zipped(members | {name: npy(nodes)}))
+        assert "out of range" in imbx("predict", "m", OLD / "new.csv", status=2).stderr
+
+
 def with_node(members, field, value):
     """The first tree that has `field`, with `value` there in its root."""
     arrays = arrays_of(members)

@@ -86,7 +86,7 @@ def test_a_new_process_decides_as_the_model_in_memory(claims, several):
     (data,), expected = plan.datasets, []
     for number, method in enumerate(plan.methods):
         fitted = fit(data.problem, method)
-        model = SavedModel(method.name, fitted, data.dataset.reading, {}, None, None)
+        model = SavedModel(method.name, fitted, data.dataset.reading, {}, [], None)
         assert save_model(Path(f"{number}.imbx"), model) == [], method.name
         expected.append(fitted.predict(data.dataset.rows))
     np.save("X.npy", data.dataset.rows.X)
@@ -134,6 +134,22 @@ def test_an_own_class_must_be_trusted_by_name(claims, imbx, imbx_process):
     assert not Path("imported").exists()
     printed = imbx_process("predict", "m", "claims.csv", "--trust", "own.py:Steady").stdout
     assert len(printed.splitlines()) == 121
+
+
+def test_the_flags_that_fit_prints_are_enough(claims, imbx):
+    Path("study").mkdir()
+    Path("study/helper.py").write_text(OWN)
+    Path("study/ours.py").write_text(
+        "import helper\ndef make(): return helper.Steady()\n"
+        "def hits(y_true, y_pred): return (y_true * y_pred).sum()"
+    )
+    config("ours.py:make", dataset="../claims.csv", metrics=["f1", "ours.py:hits"], cv={"folds": 2})
+    said = imbx("fit", Path("x.yaml").rename("study/x.yaml"), "--model", "m", "-j", 1).stderr
+    flags = said.rpartition("will need")[2].split()
+    command = "evaluate", "m", "claims.csv", "--format", "json", *flags
+    assert "--trust ours.py:hits" in imbx(*command).stderr
+    report = json.loads(imbx(*command, "--trust", "study/ours.py:hits").stdout)
+    assert report["metrics"]["ours.py:hits"]["value"] == report["tp"] > 0
 
 
 def test_fit_overwrites_only_a_model_and_gives_the_same_file_again(claims, imbx):

@@ -17,6 +17,11 @@ _SHAPES = {
     "svm": {"support_vectors": "nd", "coefficients": "1n", "intercepts": "1"},
     "kind-of-rows": {"X": "nd", "spread": "n"},
     "neighbours": {"kinds": "c", "k": "1", "gammas": "1c", "copies": "c"},
+    "describer": {"quantiles": "fq", "centre": "d", "width": "d"},
+    "kernel": {"landmarks": "nd", "gammas": "g", "coefficients": "gn"},
+    "sum": {"weights": "w"},
+    "trees": {"roots": "t", "branches": "n3", "thresholds": "n", "values": "n"},
+    "tree-nodes": {"roots": "t", "branches": "n3", "thresholds": "n", "values": "nc"},
     "background": {"importances": "d"},
     "curve": {"bends": "b", "slopes": "s"},
 }
@@ -40,6 +45,19 @@ def _curve(values: Values) -> bool:
     return rises and len(values["slopes"]) == len(values["bends"]) + 1
 
 
+def _trees(values: Values) -> bool:
+    """Children count from their root. A leaf has none, and a split has two later in its tree."""
+    roots, branches = values["roots"], values["branches"]
+    sizes = np.diff(roots, append=len(branches))
+    if roots[0] != 0 or sizes.min() < 1:
+        return False
+    places, ends = np.arange(len(branches)) - np.repeat(roots, sizes), np.repeat(sizes, sizes)
+    feature, *children = branches.T
+    is_leaf = np.all([(side == 0) | (side == -1) for side in children], axis=0)
+    is_split = np.all([(places < side) & (side < ends) for side in children], axis=0)
+    return bool(np.all(is_leaf | is_split & (feature >= 0)))
+
+
 def _positions(values: Values) -> bool:
     """numpy refuses a position past the end, but counts a negative one from there."""
     return min(values["source"], default=0) >= 0
@@ -50,15 +68,17 @@ _RULES: dict[str, Callable[[Values], Any]] = {
     "kind-of-rows": lambda values: values["spread"] is None or (values["spread"] > 0).all(),
     "rescale": lambda values: (values["width"] > 0).all(),
     "curve": _curve,
+    "trees": _trees,
+    "tree-nodes": _trees,
     "budget": lambda values: values["amount"] > 0,
     **dict.fromkeys(("one-hot", "add-gaps", "add-rates", "add-calendar"), _positions),
 }
-_MAY_HOLD_NAN = {("one-hot", "level")}
+_NOT_ALL_FINITE = {("one-hot", "level"), ("trees", "thresholds"), ("tree-nodes", "thresholds")}
 
 
 def check(tag: str, values: Values) -> None:
     """Raise ValueError unless `values` could have come from a fit."""
-    lengths = {"1": 1}
+    lengths = {"1": 1, "3": 3}
     for key, axes in _SHAPES.get(tag, {}).items():
         if (value := values[key]) is None:
             continue
@@ -66,7 +86,7 @@ def check(tag: str, values: Values) -> None:
         wanted = tuple(map(lengths.setdefault, axes, shape))
         if len(axes) != len(shape) or shape != wanted:
             raise ValueError(f"the {key} of {tag!r} has the wrong shape, {shape}")
-        numbers = isinstance(value, np.ndarray) and (tag, key) not in _MAY_HOLD_NAN
+        numbers = isinstance(value, np.ndarray) and (tag, key) not in _NOT_ALL_FINITE
         if numbers and not np.isfinite(value).all():
             raise ValueError(f"the {key} of {tag!r} is not finite")
     if tag in _RULES and not _RULES[tag](values):

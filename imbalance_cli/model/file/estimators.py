@@ -20,14 +20,20 @@ def dump(estimator: Any) -> bytes:
     return skops.dumps(estimator)
 
 
-def untrusted(archive: bytes, plugin: str | None, trust: Sequence[str] = ()) -> list[str]:
-    """What `--trust` must still name. `plugin` is the classifier, as the config named it."""
+def untrusted(archives: list[bytes], plugins: list[str], trust: Sequence[str]) -> list[str]:
+    """What `--trust` must still name. `plugins` are the user's classes, as the model names them."""
+    if not archives:
+        return []
     from skops import io as skops
 
-    found = skops.get_untrusted_types(data=_checked(archive))
+    found = {name for one in archives for name in skops.get_untrusted_types(data=_checked(one))}
     loaded = load_trusted(trust, Path()) if trust else []
-    trusted = {*trust, *map(_known_as, loaded)}
-    return [_as_typed(name, plugin) for name in sorted({*found} - _INDEXED.keys() - trusted)]
+    missing = found - _INDEXED.keys() - {*trust, *map(_known_as, loaded)}
+    files = {_module_of(name): name for name in plugins if ".py:" in name}
+    flags = {_as_typed(name, files) for name in missing}
+    # A module beside a named file, such as its factory's helper, is found only through that file.
+    unnamed = files.keys() - {_module_of(name) for name in (*flags, *trust)}
+    return sorted(flags | {files[module] for module in unnamed}) if flags else []
 
 
 def load(archive: bytes) -> Any:
@@ -51,11 +57,16 @@ def _known_as(found: Any) -> str:
     return f"{found.__module__}.{found.__name__}"
 
 
-def _as_typed(name: str, plugin: str | None) -> str:
+def _module_of(typed: str) -> str:
+    return OWN_MODULE + Path(typed.rpartition(":")[0]).stem.replace(".", "_")
+
+
+def _as_typed(name: str, files: dict[str, str]) -> str:
+    """From skops' name for a class to the user's."""
     module, _, cls = name.rpartition(".")
-    if not (module.startswith(OWN_MODULE) and plugin):
-        return name
-    return f"{plugin.rpartition(':')[0] or f'{module.removeprefix(OWN_MODULE)}.py'}:{cls}"
+    if module in files:
+        return f"{files[module].rpartition(':')[0]}:{cls}"
+    return f"{module.removeprefix(OWN_MODULE)}.py:{cls}" if module.startswith(OWN_MODULE) else name
 
 
 def _within(values: Any, low: Any, high: int) -> bool:

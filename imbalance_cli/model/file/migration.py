@@ -24,9 +24,13 @@ def from_format_1(header: Tree, content: Any) -> Tree:
         fitted=_migrated(content),
         reading=_reading(header),
         versions=header["versions"],
-        plugin=header.get("plugin"),
+        plugins=plugins_of(header),
         background=None,
     )
+
+
+def plugins_of(header: Tree) -> list[str]:
+    return [header["plugin"]] if header.get("plugin") else []
 
 
 def _tagged(tag: str, /, **values: Any) -> Tree:

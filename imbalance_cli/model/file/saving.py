@@ -40,7 +40,7 @@ def save_model(path: Path, model: SavedModel) -> list[str]:
     members: Members = {}
     try:
         tree = codec.encode(model, members, estimators.dump)
-        needed = _untrusted(_archives(members), model.plugin, ())
+        needed = estimators.untrusted(_archives(members), model.plugins, ())
         # Now, and not on the day when it is needed, is the time to find that it does not load.
         read_back = codec.with_attachments(tree, dict(members), estimators.load)
         _try_out(codec.build(read_back, SavedModel, check))
@@ -82,8 +82,8 @@ def load_model(path: Path, trust: Sequence[str] = ()) -> SavedModel:
 def _tree(members: Members, path: Path, trust: Sequence[str]) -> Any:
     """The file as format 2's tagged tree, with its arrays and estimators in place."""
 
-    def insist_on_trust(archives: list[bytes], plugin: str | None) -> None:
-        if needed := _untrusted(archives, plugin, trust):
+    def insist_on_trust(archives: list[bytes], plugins: list[str]) -> None:
+        if needed := estimators.untrusted(archives, plugins, trust):
             flags = " ".join(f"--trust {name}" for name in needed)
             raise InputError(f"{path} needs code from outside imbx; if you trust it, add {flags}")
 
@@ -92,21 +92,17 @@ def _tree(members: Members, path: Path, trust: Sequence[str]) -> Any:
         raise InputError(f"{path} has format {header['format']}, newer than {FORMAT}; upgrade imbx")
     if header["format"] == 1:
         pack(members, archive := io.BytesIO(), compress=False)
-        insist_on_trust([archive.getvalue()], header.get("plugin"))
+        insist_on_trust([archive.getvalue()], migration.plugins_of(header))
         return migration.from_format_1(header, estimators.load(archive.getvalue()))
     if header["sha256"] != digest(members):
         raise ValueError("it has changed since it was saved")
     tree = msgspec.json.decode(members[CONTENT])
-    insist_on_trust(_archives(members), tree["plugin"])
+    insist_on_trust(_archives(members), tree["plugins"])
     return codec.with_attachments(tree, members, estimators.load)
 
 
 def _archives(members: Members) -> list[bytes]:
     return [content for name, content in members.items() if name.endswith(codec.SKOPS)]
-
-
-def _untrusted(archives: list[bytes], plugin: str | None, trust: Sequence[str]) -> list[str]:
-    return sorted({name for one in archives for name in estimators.untrusted(one, plugin, trust)})
 
 
 def _try_out(model: SavedModel) -> None:
