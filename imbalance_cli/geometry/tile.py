@@ -10,6 +10,9 @@ line of offsets and a line of factors. A pair's estimate is
 
 and the term is q·r (PRODUCT), |q − r| (DIFFERENCE), or q·r for 16-bit integers, which lie two to a
 float's place and are multiplied twice as fast (SHORT_PRODUCT).
+
+`cgutils` is outside `numba.extending`, but numba's own guide to extensions writes its examples with
+it. A change in it fails every test of `tests/geometry/test_space.py`.
 """
 
 from functools import reduce

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris
+from scipy.special import softmax
+from sklearn.datasets import load_iris, make_classification
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC, SVR
@@ -8,14 +9,22 @@ from sklearn.svm import SVC, SVR
 from imbalance_cli.config.schema import MethodSpec
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Training
+from imbalance_cli.methods.method import Batch
 from imbalance_cli.methods.resolve import resolve
 from imbalance_cli.methods.svm import smo
+from imbalance_cli.rows import Rows
 
 
-def scores(name, X, y, Q, points=({},), **params):
-    method = resolve(MethodSpec(name, params=params))
-    model = method.fit(Training(X, y == 1), method.complete(points), set())
-    return model.predict(Queries(Q)).scores
+def predict(name, X, y, Q, points=({},), **params):
+    method, notes = resolve(MethodSpec(name, params=params)), set()
+    rows = Rows(X, y, classes=tuple(map(str, np.unique(y).astype(int))))
+    model = Batch(method, method.complete(points)).fit(Training(rows), notes)
+    assert not notes
+    return model.predict(Queries(Q))
+
+
+def scores(*arguments, **params):
+    return predict(*arguments, **params).scores
 
 
 @pytest.mark.parametrize(
@@ -54,11 +63,55 @@ def test_library_classifiers(blobs, name, oracle):
     np.testing.assert_allclose(scores(name, X, y, X)[0], expected, atol=1e-6)
 
 
-def test_a_matrix_that_does_not_fit_gives_the_same_answer(blobs, monkeypatch):
+@pytest.mark.parametrize(("kernel", "gamma"), [("rbf", 0.3), ("rbf", 30), ("poly", 0.3)])
+def test_a_matrix_too_large_to_keep_equals_libsvm(blobs, monkeypatch, kernel, gamma):
+    X, y = blobs(rows=600, positives=150)
+    X, params = scale(X), {"gamma": gamma, "tol": 1e-6}
+    for name, value in ("_MOST_ROWS", 160), ("_MOST_FREE", 30), ("_VIOLATORS", 8):
+        monkeypatch.setattr(smo, name, value)
+    found = scores(f"svm-{kernel}", X, y, X, [{"C": 0.3}, {"C": 3}], **params)
+    for C, row in zip((0.3, 3), found, strict=True):
+        oracle = SVC(kernel=kernel, C=C, **params).fit(X, y)
+        np.testing.assert_allclose(row, oracle.decision_function(X), atol=2e-3)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("offset", [2020, -1e6, 1.7e9])
+def test_an_offset_in_a_column_changes_nothing(blobs, kernel, offset):
+    """libsvm loses digits to the offset, so the oracle is given the rows without it."""
     X, y = blobs()
-    whole = scores("svm-rbf", X, y, X)
-    monkeypatch.setattr(smo, "_CACHE_BYTES", 4 * 200 * 5)
-    np.testing.assert_array_equal(scores("svm-rbf", X, y, X), whole)
+    moved, params = X + np.array([offset, 0, 0]), {"C": 10, "tol": 1e-6}
+    params |= {"gamma": 0.1} if kernel == "rbf" else {}
+    expected = SVC(kernel=kernel, **params).fit(X, y).decision_function(X)
+    found = scores(f"svm-{kernel}", moved, y, moved, **params)[0]
+    np.testing.assert_allclose(found, expected, atol=5e-3)
+
+
+@pytest.mark.parametrize("offset", [20, 2020])
+def test_a_polynomial_kernel_on_a_column_with_an_offset_decides_as_libsvm(blobs, offset):
+    X, y = blobs()
+    X[:, 0] += offset
+    found = predict("svm-poly", X, y, X, C=10, degree=3).labels[0]
+    assert np.mean(found == SVC(kernel="poly", C=10).fit(X, y).predict(X)) >= 0.99
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid"])
+@pytest.mark.parametrize(("strategy", "weights"), [("", None), ("weighted+", "balanced")])
+def test_several_classes_equal_libsvm(kernel, strategy, weights):
+    X, y = make_classification(
+        500, 6, n_informative=4, n_classes=4, weights=[0.5, 0.3, 0.12], random_state=0
+    )
+    (X, Q), y = np.split(scale(X), [300]), y[:300]
+    found = predict(f"{strategy}svm-{kernel}", X, y, Q, C=2, tol=1e-6)
+    oracle = SVC(kernel=kernel, C=2, class_weight=weights, tol=1e-6).fit(X, y)
+    np.testing.assert_array_equal(found.labels[0], oracle.predict(Q))
+    np.testing.assert_allclose(found.scores[0], softmax(oracle.decision_function(Q), 1), atol=2e-3)
+
+
+def test_rows_of_another_width_are_refused(blobs):
+    X, y = blobs()
+    with pytest.raises(ValueError, match="2 features, where 3 are needed"):
+        predict("svm-rbf", X, y, X[:, :2])
 
 
 @pytest.mark.parametrize("species", range(3))

@@ -22,7 +22,7 @@ from imbalance_cli.methods.base import (
 )
 from imbalance_cli.methods.external.wrapped import CAPPED, Library
 from imbalance_cli.methods.reductions import Fit, one_against_one, one_against_rest
-from imbalance_cli.methods.svm import smo
+from imbalance_cli.methods.svm import kernels, smo
 from imbalance_cli.stored import stored
 
 Gamma = Positive | Literal["scale", "auto"]
@@ -48,8 +48,8 @@ class SVMModel(Model):
         return 0.0
 
     def predict(self, queries: Queries) -> Prediction:
-        features = self.support_vectors.T.copy()
-        sums = smo.decision_values(smo.Kernel(*self.kernel), queries.X, features, self.coefficients)
+        kernel = kernels.Kernel(*self.kernel)
+        sums = kernels.weighted_sums(kernel, queries.X, self.support_vectors, self.coefficients)
         scores = sums + self.intercepts[:, None]
         return Prediction(scores, scores > 0)
 
@@ -73,7 +73,9 @@ class SVM(Classifier):
         shared = points[0]
         gamma = _gamma(shared.get("gamma", 1.0), X)
         kernel = self.kind, gamma, shared.get("degree", 1), shared.get("coef0", 0.0)
-        gram = smo.gram_of(smo.Kernel(*kernel), X)
+        origin = _origin(X) if self.kind == kernels.LINEAR else np.zeros(X.shape[1])
+        X = X - origin
+        gram = smo.gram_of(kernels.Kernel(*kernel), X)
         cap = 1000 * max(200, len(y)) if shared["max_iter"] == "auto" else shared["max_iter"]
         signs = np.where(y, 1.0, -1.0)
         a, g = np.zeros(len(y)), signs.copy()
@@ -82,10 +84,11 @@ class SVM(Classifier):
         for index in sorted(range(len(points)), key=lambda index: costs[index][0]):
             bounds = np.where(y, costs[index][1], -costs[index][0])
             _rescale(a, g, signs, bounds)
-            intercepts[index], solved = smo.solve(gram, a, g, bounds, shared["tol"], cap)
+            intercepts[index], solved, _ = smo.solve(gram, a, g, bounds, shared["tol"], cap)
             coefficients[index] = a
             if not solved:
                 notes.add(CAPPED)
+        intercepts -= np.einsum("pi,i->p", coefficients, np.einsum("ij,j->i", X, origin))
         support = coefficients.any(axis=0)
         return SVMModel(kernel, X[support], coefficients.compress(support, axis=1), intercepts)
 
@@ -94,6 +97,16 @@ def _pair_by_pair(fit: Fit, training: Training, points: Sequence[Params], notes:
     """As in libsvm, every pair of classes has the kernel of all the rows."""
     kernel = {"gamma": _gamma(points[0].get("gamma", 1.0), training.X)}
     return one_against_one(fit, training, [point | kernel for point in points], notes)
+
+
+def _origin(X: Floats) -> Floats:
+    """Where a linear SVM measures from: its answer is the same from any point.
+
+    An offset, such as a year's, would take all the digits of the kernel's 32 bits. A scaled
+    column has none, and stays as it is.
+    """
+    middle = np.median(X, axis=0)
+    return np.where(np.abs(middle) > 1, middle, 0)
 
 
 def _rescale(a: Floats, g: Floats, signs: Floats, bounds: Floats) -> None:
@@ -114,13 +127,18 @@ def _gamma(gamma: float | str, X: Floats) -> float:
 
 
 def _from_libsvm(fitted: Any, X: Floats) -> Model:
-    kernel = smo.KINDS.index(fitted.kernel), _gamma(fitted.gamma, X), fitted.degree, fitted.coef0
+    kernel = (
+        kernels.KINDS.index(fitted.kernel),
+        _gamma(fitted.gamma, X),
+        fitted.degree,
+        fitted.coef0,
+    )
     return SVMModel(kernel, fitted.support_vectors_, fitted.dual_coef_, fitted.intercept_)
 
 
-LINEAR = SVM(smo.LINEAR, "SVM with a linear kernel", _SOME_C)
+LINEAR = SVM(kernels.LINEAR, "SVM with a linear kernel", _SOME_C)
 POLY = SVM(
-    smo.POLY,
+    kernels.POLY,
     "SVM with a polynomial kernel",
     _SOME_C,
     degree=Parameter(3, Annotated[int, Meta(ge=1, le=20)], (2, 3)),
@@ -128,7 +146,7 @@ POLY = SVM(
     coef0=_COEF0,
 )
 RBF = SVM(
-    smo.RBF,
+    kernels.RBF,
     "SVM with a Gaussian kernel",
     (*_SOME_C, 100.0),
     gamma=Parameter("scale", Gamma, (0.01, 0.1, 1.0)),

@@ -1,7 +1,8 @@
 """The soft-margin SVM's dual, solved by SMO with libsvm's choice of pairs (Fan et al., 2005).
 
-What it adds to libsvm: one cache of kernel rows serves every C and class weight, each solution
-starts from the last, and the steps are vectorised loops over a small working set.
+What it adds to libsvm: one kernel matrix serves every C and class weight, each solution starts from
+the last, and the steps are vectorised loops over a small working set. Where the matrix is too large
+to keep, the rows that matter are solved as a problem of their own, until no others matter.
 Coefficients are signed, a = y·α.
 """
 
@@ -9,123 +10,61 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from imbalance_cli.arrays import Bools, Floats, Ints
+from imbalance_cli.arrays import Bools, Floats
 from imbalance_cli.geometry.compiled import compiled
+from imbalance_cli.methods.svm.kernels import (
+    FINITE,
+    LINEAR,
+    POLY,
+    RBF,
+    Kernel,
+    kernel_row,
+    weighted_sums,
+)
 
-KINDS = "linear", "poly", "rbf", "sigmoid"
-LINEAR, POLY, RBF, SIGMOID = range(len(KINDS))
-_CACHE_BYTES = 256 * 2**20
+_MOST_ROWS = 8192  # of a matrix that is kept whole, in 256 MB
 _POSITION = 2**26 - 1  # the low bits of a float that `_ranked` gives up to a position
-_BLOCK = 512
-_FINITE = "nnan", "nsz"
-_MOST_FREE = 1500
-_VIOLATORS = 128
+_MOST_FREE, _VIOLATORS = 1500, 128  # of a working set, whose matrix fits the processor's cache
 _STEPS_PER_ROUND = 5000
 
 
-class Kernel(NamedTuple):
-    kind: int
-    gamma: float
-    degree: int
-    coef0: float
-
-
-@compiled(*_FINITE)
-def kernel_row(kernel: Kernel, x: Floats, features: Floats, out: Floats) -> None:
-    """The kernel between `x` and each column of `features`, which is (d, rows)."""
-    for start in range(0, len(out), _BLOCK):
-        sums = out[start : start + _BLOCK]
-        for t in range(len(sums)):
-            sums[t] = 0
-        for j in range(len(x)):
-            value, others = x[j], features[j, start : start + _BLOCK]
-            if kernel.kind == RBF:
-                for t in range(len(sums)):
-                    sums[t] += (others[t] - value) * (others[t] - value)
-            else:
-                for t in range(len(sums)):
-                    sums[t] += others[t] * value
-        if kernel.kind == RBF:
-            for t in range(len(sums)):
-                # exp(z) = exp(z/1024)¹⁰²⁴ vectorises, unlike libm's; it is good to 8 digits.
-                z = max(-80.0, -kernel.gamma * sums[t]) * (1 / 1024)
-                e = 1 + z * (
-                    1 + z * (1 / 2 + z * (1 / 6 + z * (1 / 24 + z * (1 / 120 + z * (1 / 720)))))
-                )
-                for _ in range(10):
-                    e *= e
-                sums[t] = e
-        elif kernel.kind == POLY:
-            for t in range(len(sums)):
-                sums[t] = (kernel.gamma * sums[t] + kernel.coef0) ** kernel.degree
-        elif kernel.kind == SIGMOID:
-            for t in range(len(sums)):
-                sums[t] = np.tanh(kernel.gamma * sums[t] + kernel.coef0)
-
-
-def decision_values(kernel: Kernel, Q: Floats, features: Floats, coefficients: Floats) -> Floats:
-    """(points, queries) sums over the support vectors, without the intercepts."""
-    values = np.empty((len(coefficients), len(Q)))
-    _sum_up(kernel, Q, features, coefficients, np.empty(features.shape[1]), values)
-    return values
-
-
-@compiled()
-def _sum_up(
-    kernel: Kernel, Q: Floats, features: Floats, coefficients: Floats, row: Floats, values: Floats
-) -> None:
-    for query in range(len(Q)):
-        kernel_row(kernel, Q[query], features, row)
-        for point in range(len(coefficients)):
-            values[point, query] = _dot(coefficients[point], row)
-
-
-@compiled("reassoc")
-def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for t in range(len(a)):
-        total += a[t] * b[t]
-    return total
+class Solution(NamedTuple):
+    intercept: float
+    within_tolerance: bool
+    steps: int
 
 
 class Gram(NamedTuple):
-    """The kernel matrix, as a cache of the rows that were last needed."""
+    """The kernel matrix, whose rows are computed when they are first needed."""
 
     kernel: Kernel
     X: Floats
     features: Floats  # X transposed
     diagonal: Floats
-    rows: Any  # (slots, n), float32 as in libsvm
-    slot_of: Ints  # by row; -1 where it is not kept
-    row_in: Ints  # by slot; then, last, the slot to fill next
+    rows: Any  # float32, as in libsvm; there are none if it is too large to keep
+    known: Bools  # by row
     scratch: Floats
 
 
 def gram_of(kernel: Kernel, X: Floats) -> Gram:
     n = len(X)
-    slots = min(n, max(2, _CACHE_BYTES // (4 * n)))
     diagonal = np.ones(n) if kernel.kind == RBF else np.einsum("ij,ij->i", X, X)
     if kernel.kind == POLY:
         diagonal = (kernel.gamma * diagonal + kernel.coef0) ** kernel.degree
     if not diagonal.max() < np.finfo(np.float32).max:
         raise OverflowError("the kernel's values are too large; scale the features")
-    cache = np.empty((slots, n), np.float32), np.full(n, -1), np.append(np.full(slots, -1), 0)
-    return Gram(kernel, X, X.T.copy(), diagonal, *cache, np.empty(n))
+    rows = np.empty((n if n <= _MOST_ROWS else 0, n), np.float32)
+    return Gram(kernel, X, X.T.copy(), diagonal, rows, np.zeros(n, bool), np.empty(n))
 
 
-@compiled(*_FINITE)
-def _slot(gram: Gram, i: int) -> int:
-    """Where row i of the matrix is, until the next call."""
-    if gram.slot_of[i] < 0:
-        slot = gram.row_in[-1]
-        if gram.row_in[slot] >= 0:
-            gram.slot_of[gram.row_in[slot]] = -1
-        gram.slot_of[i], gram.row_in[slot], gram.row_in[-1] = slot, i, (slot + 1) % len(gram.rows)
-        kernel_row(gram.kernel, gram.X[i], gram.features, gram.scratch)
-        row, values = gram.rows[slot], gram.scratch
+@compiled(*FINITE)
+def _compute_row(gram: Gram, i: int) -> None:
+    row, values = gram.rows[i], gram.scratch
+    if not gram.known[i]:
+        kernel_row(gram.kernel, gram.X[i], gram.features, values)
         for t in range(len(row)):
             row[t] = values[t]
-    return gram.slot_of[i]
+        gram.known[i] = True
 
 
 @compiled(inline=True)
@@ -134,7 +73,7 @@ def _ranked(value: float, position: int) -> Any:
     return np.float64(value).view(np.int64) & ~_POSITION | position
 
 
-@compiled(*_FINITE)
+@compiled(*FINITE)
 def _improve(gram: Gram, rows: Any, state: Floats, block: Any, gap: float, steps: int) -> int:
     """Take SMO steps among `rows`, until their gradients agree to within `gap`.
 
@@ -174,7 +113,8 @@ def _improve(gram: Gram, rows: Any, state: Floats, block: Any, gap: float, steps
 @compiled(inline=True)
 def _load(gram: Gram, rows: Any, block: Any, loaded: Floats, i: int) -> None:
     if not loaded[i]:
-        whole, loaded[i] = gram.rows[_slot(gram, rows[i])], True
+        _compute_row(gram, rows[i])
+        whole, loaded[i] = gram.rows[rows[i]], True
         for t in range(len(rows)):
             block[i, t] = whole[rows[t]]
 
@@ -184,50 +124,78 @@ def _move(gram: Gram, rows: Any, change: Floats, g: Floats) -> None:
     for i in range(len(rows)):
         amount = change[i]
         if amount != 0:
-            row = gram.rows[_slot(gram, rows[i])]
+            _compute_row(gram, rows[i])
+            row = gram.rows[rows[i]]
             for t in range(len(g)):
                 g[t] -= amount * row[t]
 
 
 def solve(
-    gram: Gram, a: Floats, g: Floats, bounds: Floats, tol: float, max_iter: int
-) -> tuple[float, bool]:
+    gram: Gram, a: Floats, g: Floats, bounds: Floats, tol: float, max_iter: int, patience: int = 5
+) -> Solution:
     """Improve `a` in place, between 0 and the signed `bounds`, with g = y − Ka.
 
-    Returns the intercept, and whether the solution is within `tol`.
+    Among many free rows a small working set may crawl. It is widened after `patience` steps a row.
     """
-    low, high = np.minimum(bounds, 0), np.maximum(bounds, 0)
+    low, high, left = np.minimum(bounds, 0), np.maximum(bounds, 0), max_iter
     while True:
         rising, falling = a < high, a > low
         free = rising & falling
         top, bottom = g[rising].max(), g[falling].min()
-        if top - bottom < tol or max_iter <= 0:
-            return float(g[free].mean() if free.any() else (top + bottom) / 2), top - bottom < tol
-        rows = _working_set(g, rising & (g >= bottom), falling & (g <= top), free)
-        state = np.array([a[rows], g[rows], low[rows], high[rows], gram.diagonal[rows], 0.0 * rows])
-        block = np.empty((len(rows), len(rows)), np.float32)
-        gap, steps = max(0.9 * tol, (top - bottom) / 10), min(max_iter, _STEPS_PER_ROUND)
-        if gram.kernel.kind == LINEAR:  # no whole row is needed: the changes add up to one vector
-            few = gram_of(gram.kernel, gram.X[rows])
-            taken = _improve(few, np.arange(len(rows), dtype=np.uint32), state, block, gap, steps)
-            shift = np.einsum("i,ij->j", state[0] - a[rows], few.X)
-            kernel_row(gram.kernel, shift, gram.features, gram.scratch)
-            g -= gram.scratch
+        if top - bottom < tol or left <= 0:
+            intercept = g[free].mean() if free.any() else (top + bottom) / 2
+            return Solution(float(intercept), top - bottom < tol, max_iter - left)
+        up, down = rising & (g >= bottom), falling & (g <= top)
+        gap = max(0.9 * tol, (top - bottom) / 10)
+        if len(gram.rows) or gram.kernel.kind == LINEAR:
+            crawls = np.count_nonzero(free) > _MOST_FREE and max_iter - left >= patience * len(a)
+            most = _MOST_FREE // 2 if crawls else _VIOLATORS
+            rows = _working_set(g, up, down, free, _MOST_FREE, most)
+            taken = _take_steps(gram, rows, a, g, low, high, gap, min(left, _STEPS_PER_ROUND))
         else:
-            taken = _improve(gram, rows, state, block, gap, steps)
-            _move(gram, rows, state[0] - a[rows], g)
-        a[rows] = state[0]
-        max_iter = max_iter - taken if taken else 0
+            rows = _working_set(g, up, down, free, _MOST_ROWS * 3 // 4, _MOST_ROWS // 8)
+            taken = _solve_apart(gram, rows, a, g, bounds, gap, left)
+        left = left - taken if taken else 0
 
 
-def _working_set(g: Floats, up: Bools, down: Bools, free: Bools) -> Any:
-    """The rows between their bounds, if they are few, and the worst violators on either side."""
-    chosen = free & (np.count_nonzero(free) <= _MOST_FREE)
+def _take_steps(
+    gram: Gram, rows: Any, a: Floats, g: Floats, low: Floats, high: Floats, gap: float, steps: int
+) -> int:
+    state = np.array([a[rows], g[rows], low[rows], high[rows], gram.diagonal[rows], 0.0 * rows])
+    block = np.empty((len(rows), len(rows)), np.float32)
+    if gram.kernel.kind == LINEAR:  # no whole row is needed: the changes add up to one vector
+        few = gram_of(gram.kernel, gram.X[rows])
+        taken = _improve(few, np.arange(len(rows), dtype=np.uint32), state, block, gap, steps)
+        shift = np.einsum("i,ij->j", state[0] - a[rows], few.X)
+        kernel_row(gram.kernel, shift, gram.features, gram.scratch)
+        g -= gram.scratch
+    else:
+        taken = _improve(gram, rows, state, block, gap, steps)
+        _move(gram, rows, state[0] - a[rows], g)
+    a[rows] = state[0]
+    return taken
+
+
+def _solve_apart(
+    gram: Gram, rows: Any, a: Floats, g: Floats, bounds: Floats, gap: float, steps: int
+) -> int:
+    """Solve for `rows` with the others fixed, and then bring every gradient up to date."""
+    part, new = gram_of(gram.kernel, gram.X[rows]), a[rows]
+    taken = solve(part, new, g[rows], bounds[rows], gap, steps, patience=0).steps
+    change, a[rows] = new - a[rows], new
+    moved = np.flatnonzero(change)
+    g -= weighted_sums(gram.kernel, gram.X, gram.X[rows[moved]], change[None, moved])[0]
+    return taken
+
+
+def _working_set(g: Floats, up: Bools, down: Bools, free: Bools, most_free: int, most: int) -> Any:
+    """The rows between their bounds, if they are few, and the `most` worst on either side."""
+    chosen = free & (np.count_nonzero(free) <= most_free)
     for side, sign in ((up, -1), (down, 1)):
         rows = np.flatnonzero(side & ~chosen)
-        if len(rows) > _VIOLATORS:
+        if len(rows) > most:
             keys = sign * g[rows]
-            last = np.partition(keys, _VIOLATORS)[_VIOLATORS]
-            rows = np.append(rows[keys < last], rows[keys == last][:_VIOLATORS])[:_VIOLATORS]
+            last = np.partition(keys, most)[most]
+            rows = np.append(rows[keys < last], rows[keys == last][:most])[:most]
         chosen[rows] = True
     return np.flatnonzero(chosen).astype(np.uint32)
