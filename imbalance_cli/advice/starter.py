@@ -1,13 +1,13 @@
 """`imbx init`: a first config for a data file."""
 
-import math
+import io
 import textwrap
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import yaml
+from ruamel.yaml import YAML
 
 from imbalance_cli.advice.classes import proposed_positives
 from imbalance_cli.advice.giveaways import giveaways
@@ -73,7 +73,8 @@ def _with_classes(spec: DatasetSpec) -> tuple[DatasetSpec, Dataset]:
     (dataset,) = load_datasets(spec, Path(), CV())
     if not (positive := proposed_positives(dataset.rows)):
         return spec, dataset
-    (task,) = Labels(dataset.rows.classes, dataset.rows.y, "").tasks(dataset.name, positive)
+    labels = Labels(dataset.rows.classes, dataset.rows.y, dataset.target)
+    (task,) = labels.tasks(dataset.name, positive, multiclass=False)
     dataset = replace(dataset, notices=dataset.notices[1:]).labelled(task, [task.notice])
     return msgspec.structs.replace(spec, multiclass=False, positive=positive), dataset
 
@@ -131,12 +132,15 @@ def _one_or_list(items: tuple[str, ...]) -> str | list[str]:
 
 
 def _yaml(value: Any) -> str:
-    """`value` on one line, quoted where YAML would misread it."""
-    options: dict[str, Any] = {"allow_unicode": True, "width": math.inf, "sort_keys": False}
-    text = yaml.safe_dump([value], default_flow_style=True, **options)
-    if len(text.splitlines()) > 1:
-        text = yaml.safe_dump([value], default_flow_style=True, default_style='"', **options)
-    return text.strip()[1:-1]
+    """`value` on one line, quoted wherever a reader of YAML 1.1 or 1.2 would misread it."""
+    for style in (None, '"'):  # only double quotes can hold a line break on one line
+        writer, stream = YAML(typ="safe", pure=True), io.StringIO()
+        writer.version, writer.width, writer.default_flow_style = (1, 1), 10**9, True
+        writer.default_style, writer.representer.sort_base_mapping_type_on_output = style, False
+        writer.dump([value], stream)
+        if len((text := stream.getvalue().partition("--- ")[2].strip()).splitlines()) == 1:
+            break
+    return text[1:-1]
 
 
 def _comment(text: str) -> list[str]:

@@ -66,7 +66,7 @@ def read_options(pairs: tuple[str, ...]) -> Any:
 
 def _with_options(message: str) -> str:
     """Messages name a config's keys, and there is no config yet."""
-    from imbalance_cli.data.reading import as_flags
+    from imbalance_cli.config.flags import as_flags
 
     message = as_flags(message)
     options = [f"--{option.name}" for option in init.params if f"`{option.name}:" in message]

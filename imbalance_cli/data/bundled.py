@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
 from imbalance_cli.config.schema import CV, DatasetSpec, ReadOptions
-from imbalance_cli.data.costs import learn_costs
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.names import find_column
 from imbalance_cli.data.reading import Reading
+from imbalance_cli.decisions.costs import learn_costs
 from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.resources import DATASETS
 from imbalance_cli.rows import Rows
@@ -64,7 +64,7 @@ def load_bundled(spec: DatasetSpec, cv: CV) -> list[Dataset]:
     time = split_column if cv.scheme == "time" else None
     reading = Reading(features, names, len(columns), separator=",", time=time, **costs)
     rows = Rows(X, columns=features, **per_row)
-    whole = Dataset(entry.name, rows, entry.target, {}, (*notices,), {}, reading, "", (len(X),))
+    whole = Dataset("", rows, entry.target, {}, (*notices,), {}, reading, entry.name, (len(X),))
     positive = spec.positive or (() if spec.multiclass else entry.positive)
     return [whole.labelled(each) for each in labels.tasks(entry.name, positive, spec.multiclass)]
 

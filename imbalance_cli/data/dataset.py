@@ -36,7 +36,5 @@ class Dataset:
         name, y, classes, labels, _ = labelling
         rows = replace(self.rows, y=y, classes=classes)
         reading = replace(self.reading, classes=classes, labels=labels)
-        notices = (*notices, *self.notices)
-        return replace(
-            self, name=name, rows=rows, reading=reading, notices=notices, source=self.name
-        )
+        told = (*notices, *self.notices)
+        return replace(self, name=name, rows=rows, reading=reading, notices=told)

@@ -31,20 +31,23 @@ class Labels:
     codes: Ints  # each row's position in `texts`
     where: str  # the file and column, for messages
 
-    def tasks(
-        self, name: str, positive: Sequence[str], multiclass: bool = False
-    ) -> list[Labelling]:
+    def tasks(self, name: str, positive: Sequence[str], multiclass: bool) -> list[Labelling]:
         if len(self.texts) < 2:
             found = f"only the label {listing(self.texts)}" if self.texts else "no labels"
             raise InputError(f"{self.where} holds {found}; set `target:` to a column with two")
         if multiclass and positive:
             raise InputError("`multiclass:` keeps every label, and `positive:` picks; remove one")
+        each = list(positive) == ["each"] and "each" not in self.texts
+        if (multiclass or each) and len(self.texts) > MAX_CLASSES:
+            raise InputError(
+                f"{self.where} holds {len(self.texts):,} labels, past the limit of {MAX_CLASSES} "
+                "classes; set `target:` to another column, or list the `positive:` labels"
+            )
         if multiclass and len(self.texts) > 2:
             return [self._all_classes(name)]
         if not positive:
             return [self._two_classes(name, [self._rarer()])]
-        if list(positive) == ["each"] and "each" not in self.texts:
-            self._check_count()
+        if each:
             return [self._two_classes(f"{name}:{text}", [i]) for i, text in enumerate(self.texts)]
         return [self._two_classes(name, sorted({self._find(typed) for typed in positive}))]
 
@@ -68,7 +71,6 @@ class Labels:
 
     def _all_classes(self, name: str) -> Labelling:
         """In scikit-learn's order: by value if all are numbers, else by character."""
-        self._check_count()
         values = list(map(as_number, self.texts))
         order = np.argsort(np.array(self.texts if None in values else values), kind="stable")
         classes, sizes = [self.texts[i] for i in order], np.bincount(self.codes)[order]
@@ -81,10 +83,8 @@ class Labels:
         if not found and is_boolean(set(keys)):
             found = [i for i, each in enumerate(keys) if TRUTH[each] == TRUTH.get(key(typed))]
         if len(found) != 1:
-            raise InputError(
-                f"{self.where} has no label {typed!r}; set `positive:` to one of "
-                f"{listing(self.texts, 20)}"
-            )
+            remedy = f"set `positive:` to one of {listing(self.texts, 20)}"
+            raise InputError(f"{self.where} has no label {typed!r}; {remedy}")
         return found[0]
 
     def _rarer(self) -> int:
@@ -96,10 +96,3 @@ class Labels:
             )
         first, second = np.bincount(self.codes)
         return int(second <= first)  # between equals the later: the 1, the yes or the true
-
-    def _check_count(self) -> None:
-        if len(self.texts) > MAX_CLASSES:
-            raise InputError(
-                f"{self.where} holds {len(self.texts):,} labels, past the limit of {MAX_CLASSES} "
-                "classes; set `target:` to another column, or list the `positive:` labels"
-            )

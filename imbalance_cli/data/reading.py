@@ -1,21 +1,11 @@
 """How a table was read. A model stores this, and reads new rows by it."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from imbalance_cli.column import Column
+from imbalance_cli.decisions.costs import Cost
 from imbalance_cli.stored import stored
-
-
-@stored("cost", "usual", "column")
-@dataclass(frozen=True)
-class Cost:
-    usual: float  # of every row; or, with a `column`, of a row that is blank there
-    column: Column | None = None
-
-    def __str__(self) -> str:
-        return f"{self.usual:,.10g}" if self.column is None else repr(self.column.name)
 
 
 @stored(
@@ -36,13 +26,3 @@ class Reading:
     time: Column | None = None  # `cv.column`, under the scheme `time`
     missed: Cost | None = None
     alert: Cost | None = None
-
-
-def as_flags(message: str) -> str:
-    """`message`, for a command that takes `--read KEY=VALUE` in place of a config's `read:`."""
-
-    def flags(match: re.Match[str]) -> str:
-        pairs = re.findall(r'(\w+): ["\[]?(,|[^,"\]]+)', match[1])
-        return f"`{' '.join(f'--read {key}={value}' for key, value in pairs)}`"
-
-    return re.sub(r"`read: \{(.*?)\}`", flags, message)

@@ -10,7 +10,7 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.column import Column
-from imbalance_cli.data.new_rows import Chunk
+from imbalance_cli.model.new_rows import Chunk
 from imbalance_cli.model.profiles import Profile, Source, values_of
 
 _FAR = 0.3  # Cohen's h: from 50% to 65%, from 10% to 21%, or from nothing to 2%

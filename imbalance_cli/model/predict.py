@@ -14,10 +14,10 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.config.schema import ReadOptions
-from imbalance_cli.data.new_rows import Chunk
 from imbalance_cli.errors import InputError
 from imbalance_cli.metrics import Decisions
 from imbalance_cli.metrics.savings import gains
+from imbalance_cli.model.new_rows import Chunk
 from imbalance_cli.model.reasons import Explainer, ordinary_class
 from imbalance_cli.model.saved import SavedModel
 from imbalance_cli.model.scoring import TOO_OLD, Override, Scoring, within_cap

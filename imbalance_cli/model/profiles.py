@@ -7,7 +7,8 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.column import Column, Kind
-from imbalance_cli.data.reading import Cost, Reading
+from imbalance_cli.data.reading import Reading
+from imbalance_cli.decisions.costs import Cost
 from imbalance_cli.rows import Rows
 from imbalance_cli.stored import stored
 

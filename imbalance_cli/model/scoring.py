@@ -9,10 +9,10 @@ import numpy as np
 
 from imbalance_cli.arrays import Ints
 from imbalance_cli.config.schema import ReadOptions
-from imbalance_cli.data.new_rows import Chunk, read_chunks
 from imbalance_cli.errors import InputError
 from imbalance_cli.metrics import Decisions
 from imbalance_cli.model.drift import Drift
+from imbalance_cli.model.new_rows import Chunk, read_chunks
 from imbalance_cli.model.saved import SavedModel
 from imbalance_cli.model.shortlist import Shortlist
 from imbalance_cli.rows import Rows

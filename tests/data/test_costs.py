@@ -5,7 +5,7 @@ import pytest
 
 from imbalance_cli.config.schema import CV, Costs, DatasetSpec
 from imbalance_cli.data.load import load_datasets
-from imbalance_cli.data.new_rows import read_chunks
+from imbalance_cli.model.new_rows import read_chunks
 
 TABLE = "amount,kind,fraud\n$10,a,no\n,b,yes\n$30,a,no\n-$5,b,no\n"
 

@@ -104,7 +104,7 @@ def test_svmlight_with_a_gap_in_its_first_row(load):
 
 
 def test_a_sparse_file_that_stands_for_a_huge_table(refusal):
-    assert "sparse file is 30,000,000 zeros" in refusal("1 1:1\n0 20000:1\n" * 4500)
+    assert "sparse file is 30,000,000 zeros" in refusal("1 1:1\n0 19999:1\n" * 4500)
 
 
 @pytest.mark.parametrize("saved", [False, True], ids=["DataFrame", "Parquet"])

@@ -5,8 +5,8 @@ import pytest
 
 from imbalance_cli.config.schema import ReadOptions
 from imbalance_cli.data.formats import delimited
-from imbalance_cli.data.new_rows import read_chunks
 from imbalance_cli.errors import InputError
+from imbalance_cli.model.new_rows import read_chunks
 
 TRAINING = """amount,filed,code,police,fraud
 1.5,31/01/1970,01,yes,no

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from imbalance_cli.data.formats import delimited
-from imbalance_cli.data.new_rows import read_chunks
+from imbalance_cli.model.new_rows import read_chunks
 
 ROWS = 16
 NUMBERS = ["{:.2f}", "{:,.2f}", "{:.3f}", "{:,.0f}", "${:,.2f}", "{:.1f}%", "{:.2f} kg", "{:.3e}"]
@@ -85,5 +85,6 @@ def test_whole_in_chunks_and_row_by_row(seed, load, save, monkeypatch):
     np.testing.assert_array_equal(*as_new(rows), data.rows.X)
     np.testing.assert_array_equal(np.vstack([as_new([row])[0] for row in rows]), data.rows.X)
     monkeypatch.setattr(delimited, "rows_at_a_time", lambda width: 5)
-    assert len(chunks := as_new(rows)) > 2
+    chunks = as_new(rows)
+    assert len(chunks) > 2
     np.testing.assert_array_equal(np.vstack(chunks), data.rows.X)

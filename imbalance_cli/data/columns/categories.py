@@ -12,8 +12,8 @@ from imbalance_cli.data.names import TRUTH, is_boolean, key
 UNSEEN = -1
 
 
-def spellings(cells: Cells, declared: Sequence[str] = ()) -> list[list[str]]:
-    """The values in order, each as its spellings, the commonest first."""
+def learn_levels(cells: Cells, declared: Sequence[str] = ()) -> tuple[tuple[str, ...], Ints]:
+    """The values in order, each in its commonest spelling, and each row's (-1 if it is blank)."""
     texts = [cells.texts[i] for i in np.argsort(-cells.counts, kind="stable")]
     keys = {text: key(text) for text in texts if key(text) not in BLANK}
     if len(set(map(key, declared))) < len(set(declared)):  # such as {a, A}
@@ -22,10 +22,13 @@ def spellings(cells: Cells, declared: Sequence[str] = ()) -> list[list[str]]:
         keys = {text: str(TRUTH[each]) for text, each in keys.items()}
     elif any(re.fullmatch(r"\d+\.\d+", each) for each in keys.values()):  # 250.1 is not 250.10
         keys |= {text: text.casefold() for text in keys if text[0].isdigit()}
-    values: dict[str, list[str]] = {}
+    spellings: dict[str, list[str]] = {each: [] for each in sorted(keys.values())}
     for text, each in keys.items():
-        values.setdefault(each, []).append(text)
-    return [values[each] for each in sorted(values)]
+        spellings[each].append(text)
+    cells.merged[:] = [texts for texts in spellings.values() if len(texts) > 1]
+    position = {text: i for i, texts in enumerate(spellings.values()) for text in texts}
+    codes = np.array([position.get(text, -1) for text in cells.texts], np.int64)
+    return tuple(texts[0] for texts in spellings.values()), codes[cells.factors[0]]
 
 
 def read_levels(cells: Cells, levels: Sequence[str]) -> Floats:
@@ -38,11 +41,3 @@ def read_levels(cells: Cells, levels: Sequence[str]) -> Floats:
         alike |= {word: alike[k] for k in known for word in TRUTH if TRUTH[word] == TRUTH[k]}
     codes = [exact[t] if t in exact else alike.get(spell(t), UNSEEN) for t in cells.texts]
     return np.array(codes, float)[cells.factors[0]]
-
-
-def learn_levels(cells: Cells, declared: Sequence[str] = ()) -> tuple[tuple[str, ...], Ints]:
-    """The values in order, and each row's position among them (-1 if it is blank)."""
-    values = spellings(cells, declared)
-    position = {text: i for i, texts in enumerate(values) for text in texts}
-    codes = np.array([position.get(text, -1) for text in cells.texts], np.int64)
-    return tuple(texts[0] for texts in values), codes[cells.factors[0]]

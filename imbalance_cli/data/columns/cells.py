@@ -42,6 +42,7 @@ class Cells:
     decimal: str | None = None  # the mark by which to read 1,280 and 1.280
     stated: ReadOptions = field(default_factory=ReadOptions)
     training: bool = True  # False for new rows, which decide nothing
+    merged: list[list[str]] = field(default_factory=list)  # spellings found to be one value
     _plain: list[Floats | None] = field(default_factory=list, init=False)
 
     @cached_property

@@ -16,7 +16,7 @@ from imbalance_cli.data.columns.cells import Cells, Texts
 LAST_YEAR = 2039  # that two digits can stand for in training: a loan may run on, a birth is past
 
 _MONTHS = "january february march april may june july august september october november december"
-_PARTS = [  # in the order in which they are replaced
+_PARTS = [  # replaced in turn: the time, the names, the year; other numbers become #
     (r"(?<![\d:])(\d{8}[T _]?)\d{6}(?=Z?$)", r"\1%H%M%S"),
     (r"(?:(?<= )|(?<=\dT)|(?<=[a-z\d]{3}\d:))\d\d?([:.h])\d\d(?![\d/]|\.\d{4})", r"%H\1%M"),
     (r"(?<=%M)([:.])\d\d", r"\1%S"),
@@ -45,10 +45,10 @@ _DATES = {  # what is left without the time, and what its small numbers are
 }
 _TIME = re.compile(r"%[aA],? |(,? |[T:_]| at )?%[HI].*%[MSfpzZ]( \(.*\))?|(?<=#)(st|nd|rd|th)|Z$")
 _YEAR_LAST = r"^(?:[a-zA-Z]+,? )?({})[-/.] ?({})[-/.] ?\d\d"
-_PAST_12 = r"1[3-9]|2\d|3[01]"
+_DAY, _MONTH = r"1[3-9]|2\d|3[01]", "0?[1-9]|1[0-2]"  # such a day cannot be a month
 _SHOWS = {
-    "day-first": _YEAR_LAST.format(_PAST_12, "0?[1-9]|1[0-2]"),
-    "month-first": _YEAR_LAST.format("0?[1-9]|1[0-2]", _PAST_12),
+    "day-first": _YEAR_LAST.format(_DAY, _MONTH),
+    "month-first": _YEAR_LAST.format(_MONTH, _DAY),
 }
 
 
@@ -82,10 +82,9 @@ def learn_dates(cells: Cells, column: Column) -> tuple[Column, Floats]:
         order = max(shown, key=shown.__getitem__) if any(shown.values()) else None
     formats = [each for text in some if (each := date_format(text, order or "unknown"))]
     usual = column.date_format or max(formats, key=formats.count, default="")
-    is_iso = usual.startswith("%Y-%m-%d") and not column.date_format and "%I" not in usual
-    column = replace(
-        column, dates=order, date_format=None if is_iso or "?" in usual else usual or None
-    )
+    if "?" in usual or (re.match("%Y-%m-%d(?!.*%I)", usual) and not column.date_format):
+        usual = ""  # ISO 8601, which pandas reads with or without a time
+    column = replace(column, dates=order, date_format=usual or None)
     days = read_dates(cells, column)
     dates = pd.unique(np.floor(days[~np.isnan(days)])).astype("M8[D]")
     if not len(years := np.unique(dates.astype("M8[Y]").astype(int)) + 1970):
@@ -103,10 +102,7 @@ def learn_dates(cells: Cells, column: Column) -> tuple[Column, Floats]:
 def read_dates(cells: Cells, column: Column) -> Floats:
     """By the column's format. A cell in another spelling is read by its own, in the same order."""
     if isinstance(cells.values, Texts) and not column.date_format:
-        for zone in (
-            None,
-            "UTC",
-        ):  # pyarrow is the faster, but takes only a column of pure ISO 8601
+        for zone in (None, "UTC"):  # pyarrow is faster, but takes only a column of pure ISO 8601
             with suppress(pa.ArrowInvalid):
                 pc.cast(pa.array(cells.values)[:20], stamp := pa.timestamp("us", zone))
                 return np.asarray(pc.cast(pa.array(cells.values), stamp)).view(np.int64) / 864e8
@@ -117,11 +113,8 @@ def read_dates(cells: Cells, column: Column) -> Floats:
         return days
     rest = replace(cells, values=cells.values[left], place=lambda row: cells.place(left[row]))
     formats = np.array([date_format(each, column.dates) or "" for each in rest.texts])
-    rest.refuse(
-        ["%?" in each for each in formats],
-        "could have its day or its month first; set `read: {dates: day-first}` or "
-        "`read: {dates: month-first}`, or write it like 2024-01-31",
-    )
+    remedy = "set `read: {dates: day-first}` or `read: {dates: month-first}`"
+    rest.refuse(["%?" in f for f in formats], f"could have its day or its month first; {remedy}")
     found, texts = np.full(len(formats), np.nan), pa.array(rest.texts)
     for each in set(formats.tolist()) - {""}:
         found[formats == each] = parse_dates(texts.filter(formats == each), each, column.first_year)

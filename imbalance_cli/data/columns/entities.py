@@ -26,10 +26,10 @@ def constant_within(values: Floats, others: Floats) -> tuple[Bools, Bools]:
     """
     first, second = pairs_within(values)
     apart = np.abs(others[first] - others[second])
-    telling = (apart > 0).any(axis=1)
+    pairs, telling = len(first), (apart > 0).any(axis=1)
     first, apart = first[telling], apart[telling]
     each = others[first[np.unique(values[first], return_index=True)[1]]]
-    if len(each) < MANY / 2 or 2 * len(first) < len(telling):
+    if len(each) < MANY / 2 or 2 * len(first) < pairs:
         return np.zeros(others.shape[1], bool), np.zeros(others.shape[1], bool)
     chance = np.abs(each - np.random.default_rng(0).permutation(each)).mean(axis=0)
     steps = np.abs(np.diff(each, axis=0))
@@ -47,7 +47,7 @@ def ranks(X: Floats) -> Floats:
     )
 
 
-def entity_ids(features: dict[Column, Floats], known: list[Floats], judged: set[str]) -> list[str]:
+def entity_ids(features: dict[Column, Floats], known: list[Ints], judged: set[str]) -> list[str]:
     """Which of the `judged` features are ids. Those that a `known` id fixes only describe it."""
     head = {column: values[:ROWS] for column, values in list(features.items())[:COLUMNS]}
     candidates = {}
@@ -64,8 +64,10 @@ def entity_ids(features: dict[Column, Floats], known: list[Floats], judged: set[
     columns, X, ids = list(head), ranks(np.column_stack(list(head.values()))), []
     fine = np.array([c.kind == "number" and len(np.unique(head[c])) > 2 * MANY for c in columns])
     described = np.zeros(len(columns), bool)
-    for values in known:
-        described |= constant_within(values[:ROWS], np.column_stack([X, np.arange(len(X))]))[0][:-1]
+    for codes in known:
+        described |= constant_within(
+            codes[:ROWS].astype(float), np.column_stack([X, np.arange(len(X))])
+        )[0][:-1]
     for i in sorted(candidates, key=candidates.__getitem__):  # the finest, and most even, first
         constant, varied = constant_within(head[columns[i]], X)
         marks = constant & varied & (np.arange(len(columns)) != i)

@@ -14,8 +14,11 @@ from imbalance_cli.data.columns.numbers import parse_number, read_numbers
 from imbalance_cli.data.names import TRUTH, is_boolean, key
 
 
-def kind_of(cells: Cells, nominal: bool = False) -> Kind:
-    """`nominal`: the file declares the column's values to be names."""
+def kind_of(cells: Cells, declared: Kind) -> Kind:
+    """Every file may be said to declare a number, so only another kind counts."""
+    if declared == "date":
+        return "date"
+    nominal = declared == "category"
     if not nominal and cells.plain is not None and has_fractions(cells.plain[:SAMPLE]):
         return "number"
     some_cells = cells if nominal or len(cells.sample.texts) <= 3 else cells.sample
@@ -79,9 +82,9 @@ def learn(cells: Cells, column: Column) -> tuple[Column, Floats]:
         return read_numbers(cells, column)
     if column.kind == "date":
         return learn_dates(cells, column)
+    levels, codes = learn_levels(cells, column.levels)
     if column.kind == "boolean":
         return column, read(cells, column)
-    levels, codes = learn_levels(cells, column.levels)
     return Column(cells.name, "category", levels), np.where(codes < 0, np.nan, codes)
 
 

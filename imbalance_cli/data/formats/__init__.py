@@ -14,7 +14,7 @@ from imbalance_cli.data.formats.table import Header, Request, Table, join
 from imbalance_cli.data.names import bare, listing
 from imbalance_cli.errors import InputError
 
-FORMATS = (frames, excel, arff, svmlight, delimited)  # told by their content, in this order
+FORMATS = (frames, excel, arff, svmlight)  # told by their content; all else is delimited text
 
 
 def read_parts(data: Path | pd.DataFrame, request: Request) -> Iterator[Table]:
@@ -22,9 +22,11 @@ def read_parts(data: Path | pd.DataFrame, request: Request) -> Iterator[Table]:
     if isinstance(data, pd.DataFrame):
         yield from frames.read_frame(data)
         return
-    source = Source(data, request.stated.encoding, request.earlier and request.earlier.encoding)
+    source = Source(data, request.stated.encoding, getattr(request.earlier, "encoding", None))
     with source.explaining_errors():
-        yield from next(each for each in FORMATS if each.recognises(source)).read(source, request)
+        yield from next((f for f in FORMATS if f.recognises(source)), delimited).read(
+            source, request
+        )
 
 
 def read_whole(files: Sequence[Path | pd.DataFrame], request: Request) -> tuple[Table, list[int]]:
@@ -43,10 +45,8 @@ def read_whole(files: Sequence[Path | pd.DataFrame], request: Request) -> tuple[
     headers = [part.header for part in parts]
     header = max(headers, key=lambda each: len(each.names)) if headers[0].sparse else headers[0]
     notices = dict.fromkeys(notice for each in headers for notice in each.notices)
-    marks = {each.likely_decimal for each in headers} - {None}
-    header = replace(
-        header, notices=tuple(notices), decimal=None if len(marks) != 1 else marks.pop()
-    )
+    marks = [*{each.likely_decimal for each in headers} - {None}]
+    header = replace(header, notices=(*notices,), decimal=marks[0] if len(marks) == 1 else None)
     return join([_arranged(part, header) for part in parts if len(part)], header), ends[1:]
 
 

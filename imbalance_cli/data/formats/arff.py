@@ -9,7 +9,7 @@ import pandas as pd
 
 from imbalance_cli.column import Column
 from imbalance_cli.data.columns.cells import Cells
-from imbalance_cli.data.formats.header import wrong_width
+from imbalance_cli.data.formats.header import Line, wrong_width
 from imbalance_cli.data.formats.source import Source
 from imbalance_cli.data.formats.table import Header, Request, Table, at_lines, text_columns
 from imbalance_cli.data.limits import check_size, rows_at_a_time
@@ -45,7 +45,7 @@ def read(source: Source, request: Request) -> Iterator[Table]:
     defaults = [attribute.levels[0] if attribute.levels else "0" for attribute in attributes]
     while True:
         part = list(islice(lines, rows_at_a_time(len(attributes))))
-        rows = [_row(line, defaults, f"{file}, line {number}") for number, line in part]
+        rows = [_row(line, defaults, file, number) for number, line in part]
         place = at_lines(file, [number for number, _ in part])
         table = Table(header, text_columns(rows, len(attributes)), place)
         _check_declared(table)
@@ -85,14 +85,10 @@ def _header(attributes: list[Column], listed: dict[str, set[int]], file: str) ->
     every = set(range(len(attributes)))
     outputs = listed.get("output", set())
     inputs = listed.get("input") or every - outputs
-    return Header(
-        file,
-        tuple(attribute.name for attribute in attributes),
-        target=max(outputs or every),
-        declared={i: each for i, each in enumerate(attributes) if each.kind != "number"},
-        ignored=dict.fromkeys(every - inputs, "not among the file's @inputs"),
-        decimal=".",
-    )
+    ignored = dict.fromkeys(every - inputs, "not among the file's @inputs")
+    declared = {i: each for i, each in enumerate(attributes) if each.kind != "number"}
+    names = tuple(attribute.name for attribute in attributes)
+    return Header(file, names, True, max(outputs or every), declared, ignored, decimal=".")
 
 
 def _attribute(text: str, where: str) -> Column:
@@ -140,8 +136,8 @@ def _values(text: str, where: str) -> list[str]:
     return [_unquoted(match[1]) for match in _tokens(_VALUE, text, where)]
 
 
-def _row(line: str, defaults: list[str], where: str) -> list[str]:
-    width = len(defaults)
+def _row(line: str, defaults: list[str], file: str, number: int) -> list[str]:
+    width, where = len(defaults), f"{file}, line {number}"
     if line.startswith("{"):
         return _sparse_row(line, defaults, where)
     values = _values(line, where)
@@ -150,7 +146,7 @@ def _row(line: str, defaults: list[str], where: str) -> list[str]:
     if len(values) == width + 1 and not values[-1]:
         values.pop()
     if len(values) != width:
-        raise wrong_width(where, len(values), width)
+        raise wrong_width(file, Line(number, values), width)
     return values
 
 
@@ -160,9 +156,7 @@ def _sparse_row(line: str, defaults: list[str], where: str) -> list[str]:
     row, seen = defaults.copy(), set()
     for match in _tokens(_ENTRY, line[1:-1], where) if line[1:-1].strip() else ():
         if (index := int(match[1])) >= len(row) or index in seen:
-            raise InputError(
-                f"{where}: index {index} is repeated or above {len(row) - 1}; correct it"
-            )
+            raise InputError(f"{where}: index {index} is repeated or above {len(row) - 1}")
         seen.add(index)
         row[index] = _unquoted(match[2])
     return row

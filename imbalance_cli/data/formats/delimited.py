@@ -24,46 +24,36 @@ _SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": " ", "whitespa
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 
-def recognises(source: Source) -> bool:
-    return True
-
-
 def read(source: Source, request: Request) -> Iterator[Table]:
-    header, line = _survey(source, request)
-    file, width = str(source), len(header.names) + header.spare
-    yield Table(header, text_columns([], len(header.names)), at_lines(file, []))
+    (header, line), file = _survey(source, request), str(source)
+    used, width = len(header.names), len(header.names) + header.spare
+    yield Table(header, text_columns([], used), at_lines(file, []))
     size = rows_at_a_time(width) * width * (4 if request.earlier else 16)  # characters
-    notes: list[Line] = []  # lines that may be a footer, unless a row follows them
+    notes: list[Line] = []  # lines that are a footer, unless a row follows them
     with source.open() as stream:
         rest = source.lines(stream)
         list(islice(rest, line - 1))
         while block := stream.read(size) + next(rest, ""):
-            count = block.count("\n") + (block[-1] != "\n")
-            if not notes and (columns := _by_pyarrow(block, count, header)):
-                yield Table(header, columns, at_lines(file, range(line, line + count)))
-                line += count
+            start, line = line, line + block.count("\n") + (block[-1] != "\n")
+            if not notes and (columns := _by_pyarrow(block, line - start, header)):
+                yield Table(header, columns, at_lines(file, range(start, line)))
                 continue
-            rows, end = [], line + count
-            lines = chain(re.findall(".*\n|.+", block), rest)  # a quoted cell may run on
-            for row, line in split(lines, header.separator, end - count, file):
+            rows, lines = [], chain(re.findall(".*\n|.+", block), rest)  # a quoted cell may run on
+            for row in split(lines, header.separator, start, file):
                 if row.filled and len(row.cells) < width and _is_note(row):
                     notes.append(row)
-                elif row.filled and (
-                    notes or len(row.cells) != width or row.length > len(header.names)
-                ):
-                    odd = [*notes, row][0]
-                    raise wrong_width(
-                        f"{file}, line {odd.number}", len(odd.cells), len(header.names)
-                    )
+                elif row.filled and (notes or len(row.cells) != width or row.length > used):
+                    raise wrong_width(file, [*notes, row][0], used)
                 elif row.filled:
                     rows.append(row)
-                if line >= end:
+                if row.number + row.spans >= line:
+                    line = row.number + row.spans
                     break
-            columns = text_columns([row.cells for row in rows], width)[: len(header.names)]
+            columns = text_columns([row.cells for row in rows], width)[:used]
             yield Table(header, columns, at_lines(file, [row.number for row in rows]))
     if notes:
         notice = f"{file}: the table ends above line {notes[0].number}; the rest was skipped"
-        yield Table(replace(header, notices=(notice,)), text_columns([], 1), at_lines(file, []))
+        yield Table(replace(header, notices=(notice,)), text_columns([], used), at_lines(file, []))
 
 
 def _is_note(row: Line) -> bool:
@@ -77,7 +67,7 @@ def _by_pyarrow(block: str, lines: int, header: Header) -> list[Texts] | None:
     names = list(map(str, range(len(header.names))))
     try:
         table = arrow.read_csv(
-            pa.py_buffer(block.encode()),
+            pa.array([block]).buffers()[2],  # its threads must not hold an object of Python's
             arrow.ReadOptions(column_names=names, block_size=max(1 << 20, 500 * len(names))),
             arrow.ParseOptions(delimiter=header.separator, newlines_in_values='"' in block),
             arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
@@ -95,10 +85,8 @@ def _by_pyarrow(block: str, lines: int, header: Header) -> list[Texts] | None:
     return None
 
 
-def split(
-    lines: Iterable[str], separator: str, start: int, file: str
-) -> Iterator[tuple[Line, int]]:
-    """Every row, by Python's reader, with the number of the line after it."""
+def split(lines: Iterable[str], separator: str, start: int, file: str) -> Iterator[Line]:
+    """Every row, by Python's reader, which can tell its line."""
     raw: list[str] = []
 
     def feed() -> Iterator[str]:
@@ -112,15 +100,12 @@ def split(
         for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True):
             if len(raw) > 1 and _swallows_rows(raw, separator, len(cells)):
                 raise csv.Error
-            row = Line(start, list(map(str.strip, cells)), raw[0].startswith('"'))
+            yield Line(start, list(map(str.strip, cells)), raw[0].startswith('"'), len(raw))
             start += len(raw)
             raw.clear()
-            yield row, start
     except csv.Error:
-        raise InputError(
-            f'{file}, line {start}: a quote (") opens a value but does not end it; close it just '
-            "before the separator, and double any quote inside"
-        ) from None
+        problem = 'a quote (") opens a value but does not end it; close it, and double any inside'
+        raise InputError(f"{file}, line {start}: {problem}") from None
 
 
 def _swallows_rows(lines: list[str], separator: str, width: int) -> bool:
@@ -136,23 +121,18 @@ def _survey(source: Source, request: Request) -> tuple[Header, int]:
     file, skip = str(source), request.stated.skip or 0
     with source.open() as stream:
         lines = islice(source.lines(stream), skip, None)
-        sample, size = [], 0
-        while (
-            size < 100 * SAMPLE_ROWS**2 and len(sample) < SAMPLE_ROWS and (line := next(lines, ""))
-        ):
-            sample, size = [*sample, line], size + len(line)
+        sample = list(islice(lines, 5))  # and of long lines, no more than a few million characters
+        sample += islice(lines, min(SAMPLE_ROWS, 10 * MAX_LINE // (len("".join(sample)) + 1)))
         if len(re.findall("[\1-\10\16-\32]", "".join(sample)[:2000])) > 20:
             raise InputError(f"{file} is not text, Excel or Parquet; unpack it, or save it as CSV")
         separator = _separator([line for line in sample if line.strip()], request, file)
-        rows = (row for row, _ in split(chain(sample, lines), separator, 1 + skip, file))
+        rows = split(chain(sample, lines), separator, 1 + skip, file)
         first = list(islice((row for row in rows if row.filled), len(sample)))
     header, body = find_header(first, request, file)
     cells = (cell for row in body for cell in row.cells[:200] if not cell.isdigit())
     shown = marks_shown(map(parse_number, map(tidy, cells)), enough=200)
-    header = replace(
-        header, separator=separator, decimal=max(shown, key=shown.__getitem__, default=None)
-    )
-    return header, body[0].number if body else 2**62
+    mark = max(shown, key=shown.__getitem__, default=None)
+    return replace(header, separator=separator, decimal=mark), body[0].number if body else 2**62
 
 
 def _separator(lines: list[str], request: Request, file: str) -> str:

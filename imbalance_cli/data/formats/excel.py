@@ -30,7 +30,7 @@ def read(source: Source, request: Request) -> Iterator[Table]:
     rows, width = [each for each in rows if body and each[0] >= body[0].number], len(header.names)
     for number, row in rows:
         if any(cell != "" for cell in row[width:]):
-            raise wrong_width(f"{file}, row {number}", len(row), width)
+            raise wrong_width(file, Line(number, row), width, "row")
     # Numbers stay numbers, so that no decimal mark has to be guessed.
     cells = [[c if type(c) in (int, float) else text_of(c) for c in row[:width]] for _, row in rows]
     columns = list(np.array(cells, object).reshape(len(rows), width).T)

@@ -25,7 +25,7 @@ def read(source: Source, request: Request) -> Iterator[Table]:
     from pyarrow.parquet import ParquetFile
 
     try:
-        with source.open_bytes() as stream, ParquetFile(stream) as file:
+        with ParquetFile(source.path) as file:
             schema, row = file.schema_arrow, 0
             check_size(file.metadata.num_rows * (not request.earlier), len(schema), str(source))
             about = (schema.pandas_metadata or {}).get("columns", [])

@@ -1,9 +1,9 @@
 """Finding the table among a file's first rows: below any title, with or without a header."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import multimode
 from typing import NamedTuple
 
 from imbalance_cli.data.columns.cells import MISSING
@@ -22,6 +22,7 @@ class Line(NamedTuple):
     number: int
     cells: Sequence[str]  # stripped
     quoted: bool = False  # whether its first cell is
+    spans: int = 1  # lines, as a quoted cell may hold several
 
     @property
     def filled(self) -> int:
@@ -33,19 +34,17 @@ class Line(NamedTuple):
         return next((i for i in range(len(self.cells), 0, -1) if self.cells[i - 1]), 0)
 
 
-def wrong_width(place: str, found: int, expected: int) -> InputError:
-    return InputError(
-        f"{place} has {found} field{'s' * (found != 1)} where the table has "
-        f"{expected}; correct or delete it, and put quotes around values that hold the separator"
-    )
+def wrong_width(file: str, row: Line, width: int, word: str = "line") -> InputError:
+    found = f"{file}, {word} {row.number} has {len(row.cells)} field{'s' * (len(row.cells) != 1)}"
+    remedy = "correct or delete it, and put quotes around values that hold the separator"
+    return InputError(f"{found} where the table has {width}; {remedy}")
 
 
 def find_header(rows: list[Line], request: Request, file: str) -> tuple[Header, list[Line]]:
     """`rows` are the first that are not empty. Those of them that are data are returned."""
     if not (rows := [row for row in rows if not re.fullmatch(r"(-{3,} ?)+", " ".join(row.cells))]):
         raise InputError(f"{file} is empty; export it again")
-    widths = Counter(len(row.cells) for row in rows)
-    width = max(widths, key=lambda width: (widths[width], width))
+    width = max(multimode(len(row.cells) for row in rows))
     check_size(0, width, file)
     used = max(row.length for row in rows if len(row.cells) == width)
     start, named = _start(rows, width, used, request, file)
@@ -53,7 +52,7 @@ def find_header(rows: list[Line], request: Request, file: str) -> tuple[Header, 
     where = f"{file}, line {first.number}" if named else file
     names = [tidy(cell) for cell in first.cells[: first.length]] if named else []
     if named and len(names) > width and body:
-        raise wrong_width(f"{file}, line {body[0].number}", len(body[0].cells), len(names))
+        raise wrong_width(file, body[0], len(names))
     if named and _has_row_names(first, body, used):
         names, ignored = ["", *names], {0: "the names of the rows"}
     elif named and len(first.cells) < used:
@@ -77,27 +76,21 @@ def _has_row_names(top: Line, body: list[Line], used: int) -> bool:
         return False
     names = [row.cells[0] for row in body]
     counted = len(names) > 2 and names == [str(i + 1) for i in range(len(names))]
-    return counted or (
-        top.quoted and all(row.quoted for row in body) and len({*names}) == len(body)
-    )
+    quoted = top.quoted and all(row.quoted for row in body)
+    return counted or (quoted and len(set(names)) == len(names))
 
 
-def _start(
-    rows: list[Line], width: int, used: int, request: Request, file: str
-) -> tuple[int, bool]:
+def _start(rows: list[Line], width: int, used: int, asked: Request, file: str) -> tuple[int, bool]:
     """The position of the table's first row, and whether that row is a header."""
-    options = request.stated
+    options = asked.stated
     wide = [i for i, row in enumerate(rows) if 2 * row.filled > used]
-    if options.header is not False and (start := _expected_header(rows, wide, request)) is not None:
+    if options.header is not False and (start := _expected_header(rows, wide, asked)) is not None:
         return start, True
     if options.header is not False and _has_row_names(rows[0], rows[1:], used):
         return 0, True
     fitting = (i for i in wide if rows[i].length <= width and len(rows[i].cells) >= used)
     start = 0 if options.skip is not None else next(fitting, 0)
-    named = options.header
-    if named is None:
-        named = _is_header(rows[start], rows[start + 1 :], file)
-    if named:
+    if options.header is not False and (options.header or _is_header(rows[start:], file)):
         return start, True
     # With no header to mark its top, the table takes in any row that may be data.
     while start and _has_values(rows[start - 1], rows[start], width):
@@ -124,13 +117,12 @@ def _is_value(cell: str) -> bool:
 
 def _has_values(row: Line, below: Line, width: int) -> bool:
     """Whether `row` has numbers or dates where `below` does, and is no mere caption."""
-    shared = any(
-        _is_value(a) and _is_value(b) for a, b in zip(row.cells, below.cells, strict=False)
-    )
+    shared = any(map(min, map(_is_value, row.cells), map(_is_value, below.cells)))
     return shared and (len(row.cells) == width or 2 * row.filled > width)
 
 
-def _is_header(row: Line, below: list[Line], file: str) -> bool:
+def _is_header(rows: list[Line], file: str) -> bool:
+    row, *below = rows
     words, values, novel, familiar = 0, [], 0, 0
     for i, cell in enumerate(row.cells[:200]):
         column = [other.cells[i] for other in below if i < len(other.cells)]
@@ -157,7 +149,5 @@ def _is_header(row: Line, below: list[Line], file: str) -> bool:
         return False
     if steps == {1} and (len(values) > 2 or values[0] == "0"):
         return True
-    raise InputError(
-        f"{file}, line {row.number} could be a header or a row of data; set "
-        "`read: {header: true}` or `read: {header: false}`"
-    )
+    remedy = "set `read: {header: true}` or `read: {header: false}`"
+    raise InputError(f"{file}, line {row.number} could be a header or a row of data; {remedy}")

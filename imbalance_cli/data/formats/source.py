@@ -65,11 +65,8 @@ class Source:
         try:
             usual = codecs.lookup(self.stated_encoding or self.code_page or "cp1252").name
             "".encode(usual)
-        except LookupError:
-            unknown = self.stated_encoding or self.code_page
-            raise InputError(
-                f"{self}: unknown encoding {unknown!r}; try one such as cp1251"
-            ) from None
+        except LookupError as error:
+            raise InputError(f"{self}: {error}; use a name such as cp1251") from None
         with self.open_bytes() as stream:  # ASCII says nothing, and the first accent may come late
             blocks = iter(lambda: stream.read(1 << 16) + stream.readline(MAX_LINE), b"")
             telling = (block for block in blocks if not block.isascii() or b"\0" in block[:2])

@@ -36,7 +36,7 @@ def read(source: Source, request: Request) -> Iterator[Table]:
             raise InputError(f"{file}, line {number}: expected {expected}; correct it")
         X.resize(len(rows), width or X.shape[1])
         indices = range(0 if width or 0 in X.indices else 1, X.shape[1])
-        check_size(0 if width else len(rows), len(indices) - bool(width), file, X.nnz)
+        check_size(0 if width else len(rows), width or len(indices) + 1, file, X.nnz)
         names = ("label", *(f"feature {i}" for i in indices))
         columns = text_columns([[label] for label in labels], 1)
         columns += list(X.toarray(order="F").T[indices.start :])

@@ -10,15 +10,16 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
+from imbalance_cli.config.flags import as_flags
 from imbalance_cli.config.schema import ReadOptions
 from imbalance_cli.data.columns.categories import UNSEEN, read_levels
 from imbalance_cli.data.columns.cells import Cells, text_of
 from imbalance_cli.data.columns.kinds import read
-from imbalance_cli.data.costs import cost_of_rows
 from imbalance_cli.data.formats import read_parts
 from imbalance_cli.data.formats.table import Header, Request, Table, side_by_side
 from imbalance_cli.data.names import find_column, listing, matches, numbered
-from imbalance_cli.data.reading import Reading, as_flags
+from imbalance_cli.data.reading import Reading
+from imbalance_cli.decisions.costs import cost_of_rows
 from imbalance_cli.errors import InputError
 from imbalance_cli.rows import Rows
 

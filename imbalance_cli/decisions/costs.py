@@ -1,24 +1,34 @@
 """What it costs to miss each row, and to inspect it."""
 
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
-from imbalance_cli.config.schema import Costs
-from imbalance_cli.data.names import as_number
-from imbalance_cli.data.reading import Cost
 from imbalance_cli.errors import InputError
+from imbalance_cli.stored import stored
 
 ReadNumbers = Callable[[str], tuple[Column, Floats]]  # from a column's name as it was typed
 
 
+@stored("cost", "usual", "column")
+@dataclass(frozen=True)
+class Cost:
+    usual: float  # of every row; or, with a `column`, of a row that is blank there
+    column: Column | None = None
+
+    def __str__(self) -> str:
+        return f"{self.usual:,.10g}" if self.column is None else repr(self.column.name)
+
+
 def learn_costs(
-    stated: Costs | None, numbers: ReadNumbers, rows: int, notices: list[str]
+    stated: Any, numbers: ReadNumbers, rows: int, notices: list[str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The costs as arguments of `Reading`, and as arguments of `Rows`."""
+    """The `costs:` of a config, as arguments of `Reading`, and as arguments of `Rows`."""
     costs, per_row = {}, {}
     for key in ("missed", "alert") if stated else ():
         try:
@@ -37,8 +47,8 @@ def cost_of_rows(cost: Cost, values: Floats | None, rows: int) -> Floats:
 
 
 def _learn(typed: str, numbers: ReadNumbers, notices: list[str]) -> tuple[Cost, Floats | None]:
-    if (amount := as_number(typed)) is not None:
-        if amount < 0:
+    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", typed):
+        if (amount := float(typed)) < 0:
             raise InputError(f"{typed} is no cost; give 0 or more")
         return Cost(amount), None
     column, values = numbers(typed)
