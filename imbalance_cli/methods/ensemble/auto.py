@@ -20,6 +20,7 @@ from imbalance_cli.methods.ensemble.importance import MOST_FEATURES, by_own_fore
 from imbalance_cli.methods.ensemble.kernel_logistic import fit_kernel
 from imbalance_cli.methods.ensemble.keys import telling_keys
 from imbalance_cli.methods.ensemble.learned import stack_ratios
+from imbalance_cli.methods.ensemble.logistic import base_log_odds
 from imbalance_cli.methods.ensemble.stacking import Sum, stack
 from imbalance_cli.methods.ensemble.validation import (
     Fit,
@@ -32,6 +33,7 @@ from imbalance_cli.methods.ensemble.validation import (
     left_out,
     refitted,
     rows_are_independent,
+    sample,
     with_features,
 )
 from imbalance_cli.methods.ensemble.values_and_ranks import ValuesAndRanks
@@ -52,13 +54,23 @@ def _mean_of_folds(fit: Fit, training: Training, in_fold: InFold | None = None) 
     return Validated(Sum.mean(models), scores)
 
 
+def _less_base_rate(fit: Fit) -> Fit:
+    """Log-odds less those of the rows fitted on, so that the folds' and the final ones compare."""
+
+    def fit_and_shift(training: Training) -> Model:
+        y = training.rows.is_positive[sample(training)]
+        return Sum([fit(training)], np.ones(1), -base_log_odds(y))
+
+    return fit_and_shift
+
+
 def _self_validated(
     fit: Callable[[Training], Validated], training: Training, width: int
 ) -> Validated:
     """Leaving out one row proves nothing if its group stays in, or if it helped choose features."""
     if rows_are_independent(training) and width <= MOST_FEATURES:
         return left_out(fit, training)
-    return refitted(lambda rows: fit(rows).model, training)
+    return refitted(_less_base_rate(lambda rows: fit(rows).model), training)
 
 
 def _after(step: Transform, member: Validated) -> Validated:
@@ -69,7 +81,7 @@ def _forest(features: Features) -> Validated:
     bins = Bins.fit(features.training.X, 256)  # as many as a byte holds, so nearly the ranks
     binned = with_features(features.training, bins(features.training.X))
     forests = _mean_of_folds(
-        lambda rows: fit_forest(rows, _TREES)[0],
+        _less_base_rate(lambda rows: fit_forest(rows, _TREES)[0]),
         binned,
         lambda train: features.in_fold(train, bins, binned.X),
     )

@@ -12,7 +12,7 @@ from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Model, Prediction
 from imbalance_cli.methods.ensemble.bins import Bins
 from imbalance_cli.methods.ensemble.features import Features
-from imbalance_cli.methods.ensemble.logistic import log_loss
+from imbalance_cli.methods.ensemble.logistic import base_log_odds, log_loss
 from imbalance_cli.methods.ensemble.symmetric_trees import add_trees, grow_trees
 from imbalance_cli.methods.ensemble.validation import Validated, folds, from_margins
 from imbalance_cli.stored import stored
@@ -31,19 +31,18 @@ _PILOT = {"trees": 60, "depth": 4, "rate": 0.2}  # enough for the main effects, 
 Trees = tuple[Ints, Ints, Floats]  # the fields of a BoostedModel that have a line for each tree
 
 
-@stored("boosted", "bins", "features", "cuts", "values", "baseline")
+@stored("boosted", "bins", "features", "cuts", "values")
 @dataclass
 class BoostedModel(Model):
-    """Its scores are log-odds."""
+    """Its scores are log-odds, less those of the training rows as a whole."""
 
     bins: Bins
     features: Ints  # (trees, levels): the question is whether this feature's bin ...
     cuts: Ints  # ... is above this one
     values: Floats  # (trees, leaves)
-    baseline: float
 
     def predict(self, queries: Queries) -> Prediction:
-        sums = np.full(len(queries.X), self.baseline)
+        sums = np.zeros(len(queries.X))
         add_trees(self.bins(queries.X).T, self.features, self.cuts, self.values, sums)
         return from_margins(sums)
 
@@ -55,7 +54,8 @@ class _Booster:
         self.columns, self.y, self.train = columns, y, train.astype(np.uint32)
         self.sizes = columns.max(axis=1).astype(np.int64) + 1
         self.random = np.random.default_rng(seed)
-        self.log_odds: np.ndarray = np.full(len(y), _baseline(y), np.float32)
+        self.baseline = base_log_odds(y[train])
+        self.log_odds: np.ndarray = np.full(len(y), self.baseline, np.float32)
         self.rounds: list[Trees] = []
 
     def grow(self, trees: int, depth: int, rate: float) -> None:
@@ -67,10 +67,6 @@ class _Booster:
         rows = self.columns, self.sizes, self.y, self.train, self.log_odds
         grow_trees(*rows, drawn, self.random.random(trees), rate, *grown)
         self.rounds.append(grown)
-
-
-def _baseline(y: Bools) -> float:
-    return float(np.log(y.sum() / (~y).sum()))
 
 
 def pilot_log_odds(X: Floats, y: Bools, seed: int) -> Floats:
@@ -112,4 +108,6 @@ def fit_boosting(features: Features) -> Validated:
     asked, cuts, values = map(np.concatenate, zip(*grown, strict=True))
     scores = np.full((1, len(y)), np.nan)
     scores[0, tested] = best
-    return Validated(BoostedModel(bins, asked, cuts, values / len(used), _baseline(y)), scores)
+    for booster, (_, test) in zip(boosters, parts, strict=False):
+        scores[0, test] -= booster.baseline
+    return Validated(BoostedModel(bins, asked, cuts, values / len(used)), scores)

@@ -26,10 +26,21 @@ def steady_cut(training: Training, log_odds: Floats) -> float:
 
 
 def clear_cut(training: Training, log_odds: Floats) -> float:
-    """The steady cut, or even odds if those do about as well."""
+    """For calibrated log-odds: even odds, unless another cut does clearly better.
+
+    That one lies midway between the steady cut, which follows the labels' luck, and the cut that
+    would be best if the probabilities were exactly right, which follows their errors.
+    """
+    from scipy.special import expit
+
     rows, blurred = _blurred(training, log_odds)
     cut, merit = best_cut(training.metric, rows, blurred)
-    return cut if _gains_clearly(training, rows, merit, blurred >= 0) else 0.0
+    if not _gains_clearly(training, rows, merit, blurred >= 0):
+        return 0.0
+    order = np.argsort(blurred, kind="stable")
+    expected = np.diff(np.rint(expit(blurred[order]).cumsum()), prepend=0)  # 1 where one is due
+    ideal, _ = best_cut(training.metric, replace(rows.take(order), y=expected), blurred[order])
+    return (cut + ideal) / 2
 
 
 def _gains_clearly(training: Training, rows: Rows, merit: float, plain_labels: np.ndarray) -> bool:

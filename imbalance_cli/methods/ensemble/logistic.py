@@ -26,7 +26,7 @@ def penalty_path(
 ) -> Iterator[tuple[Floats, Floats]]:
     """Weights and leave-one-out log-odds, for ever smaller penalties while those do better."""
     weights, previous = np.zeros(features.shape[1], features.dtype), np.inf
-    weights[-1] = np.log(y.sum() / (~y).sum()) / CONSTANT
+    weights[-1] = base_log_odds(y) / CONSTANT
     for penalty in penalties:
         weights, left_out = _newton(features, y, penalty, weights)
         yield weights, left_out
@@ -63,6 +63,10 @@ def _newton(features: Floats, y: Bools, penalty: float, weights: Floats) -> tupl
     reach = np.square(solve_triangular(root.astype(features.dtype), features.T, trans="T")).sum(0)
     slack = np.maximum(1 - reach * curvature, 1e-4)
     return weights, log_odds + (reach * (chance - y) - features @ step) / slack
+
+
+def base_log_odds(y: Bools) -> float:
+    return float(np.log(y.sum() / (~y).sum()))
 
 
 def log_loss(log_odds: Floats, y: Bools) -> float:

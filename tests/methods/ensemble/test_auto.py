@@ -11,7 +11,7 @@ from imbalance_cli.config.schema import CV
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.geometry.whitening import whitening
 from imbalance_cli.methods.base import Training
-from imbalance_cli.methods.ensemble import auto
+from imbalance_cli.methods.ensemble import auto, validation
 from imbalance_cli.methods.ensemble.auto import Auto
 from imbalance_cli.methods.ensemble.ellipsoids import EllipsoidsModel
 from imbalance_cli.methods.ensemble.features import Features
@@ -171,3 +171,13 @@ def test_by_time_the_latest_rows_are_learned_from():
     for name, member in auto.members(Features(training), by_distance=False).items():
         ((usual, new),) = member.model.predict(Queries(np.array([[0, 0], [0, 10.0]]))).scores
         assert new > usual + 1, name
+
+
+def test_by_time_the_probabilities_hold_though_the_final_models_see_a_sample(monkeypatch):
+    """The sample keeps all positives, so it has more of them than any fold's rows."""
+    monkeypatch.setattr(validation.sample, "__defaults__", (800,))
+    monkeypatch.setattr(auto, "_SMALL", 0)
+    X, y, chances = known_chances(5000, 0)
+    training = Training(Rows(X[:3000], y[:3000], time=np.arange(3000.0)), cv=CV("time"))
+    scores, _ = predict(Auto(), training, X[3000:])
+    assert scores.mean() == pytest.approx(chances[3000:].mean(), rel=0.12)

@@ -60,9 +60,9 @@ def test_boosting_does_as_well_as_scikit_learns_and_knows_how_well():
     (X, y), (Q, truth) = interacting(5000, 0), interacting(20_000, 1)
     model, (held_out,) = fit_boosting(Features(Training(Rows(X, y))))
     peer = HistGradientBoostingClassifier(early_stopping=True, random_state=0).fit(X, y)
-    loss = log_loss(truth, chances(model, Q))
+    loss = log_loss(truth, expit(model.predict(Queries(Q)).scores[0] + logit(y.mean())))
     assert loss < log_loss(truth, peer.predict_proba(Q))
-    assert log_loss(y, expit(held_out)) == pytest.approx(loss, rel=0.08)
+    assert log_loss(y, expit(held_out + logit(y.mean()))) == pytest.approx(loss, rel=0.08)
     for damage in ({"features": model.features + 6}, {"values": model.values[:, :5]}):
         with pytest.raises(ValueError, match="damaged"):
             chances(replace(model, **damage), Q)

@@ -6,6 +6,7 @@ from scipy.special import expit, logit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 
 from imbalance_cli.methods.base import Model, Training
 from imbalance_cli.methods.ensemble import validation
@@ -84,7 +85,8 @@ def test_even_odds_stay_the_cut_unless_another_is_clearly_better(calibrated):
         Training(Rows(log_odds[:, None], y), 0, find_metric(n)) for n in ("accuracy", "f1")
     )
     assert clear_cut(accuracy, log_odds) == 0 != steady_cut(accuracy, log_odds)
-    assert clear_cut(f1, log_odds) == steady_cut(f1, log_odds) < -0.5
+    best = max(f1_score(y, log_odds > cut) for cut in np.linspace(-2, 0, 21))
+    assert clear_cut(f1, log_odds) == pytest.approx(logit(best / 2), abs=0.1)  # Lipton et al., 2014
 
 
 def test_rows_outside_the_sample_are_scored_by_the_model_itself(monkeypatch):
