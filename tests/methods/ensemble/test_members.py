@@ -84,6 +84,9 @@ def test_plain_arrays_predict_as_the_tree_that_they_came_from():
     branches = np.column_stack([tree.feature, tree.children_left, tree.children_right])
     model = TreesModel(np.zeros(1, int), branches, tree.threshold, tree.value[:, 0, 1])
     np.testing.assert_allclose(chances(model, Q), (peer.predict_proba(Q)[:, 1] + 0.01) / 1.02)
+    for damage in ([6, 0, 0], [0, 10**6, 0]):
+        with pytest.raises(ValueError, match="damaged"):
+            chances(replace(model, branches=branches + damage), Q)
 
 
 def test_the_additive_model_finds_a_bend_a_line_and_a_mark():
