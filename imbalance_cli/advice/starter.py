@@ -134,13 +134,15 @@ def _one_or_list(items: tuple[str, ...]) -> str | list[str]:
 def _yaml(value: Any) -> str:
     """`value` on one line, quoted wherever a reader of YAML 1.1 or 1.2 would misread it."""
     for style in (None, '"'):  # only double quotes can hold a line break on one line
-        writer, stream = YAML(typ="safe", pure=True), io.StringIO()
+        writer: Any = YAML(typ="safe", pure=True)
+        stream = io.StringIO()
         writer.version, writer.width, writer.default_flow_style = (1, 1), 10**9, True
         writer.default_style, writer.representer.sort_base_mapping_type_on_output = style, False
         writer.dump([value], stream)
         if len((text := stream.getvalue().partition("--- ")[2].strip()).splitlines()) == 1:
             break
-    return text[1:-1]
+    inside = text[1:-1]  # in a list, a single pair goes without its braces
+    return f"{{{inside}}}" if isinstance(value, dict) and len(value) == 1 else inside
 
 
 def _comment(text: str) -> list[str]:

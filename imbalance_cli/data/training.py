@@ -1,6 +1,5 @@
 """The user's own table as datasets: its labelled rows, and the roles of its columns."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,10 @@ import numpy as np
 
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.columns.categories import learn_levels
-from imbalance_cli.data.columns.cells import text_of
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.features import Features
 from imbalance_cli.data.formats import read_whole
-from imbalance_cli.data.formats.table import Request, Table, side_by_side
+from imbalance_cli.data.formats.table import Request, side_by_side
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.reading import Reading
 from imbalance_cli.decisions.costs import learn_costs
@@ -24,9 +22,6 @@ def load_table(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> list
     paths = [base / Path(path).expanduser() for path in spec.path if frame is None]
     table, ends = read_whole(paths or [frame], Request(spec.read, [*filter(None, [spec.target])]))
     header, notices = table.header, list(table.header.notices)
-    if _ends_with_totals(table):
-        notices.append(f"{table.place(len(table) - 1)} holds totals, and was left out")
-        table = table.take(np.arange(len(table) - 1))
     features = Features(table, spec, cv, notices)
     texts, codes = learn_levels(features.cells(features.target), features.declared.levels)
     if blank := np.count_nonzero(codes < 0):
@@ -50,11 +45,3 @@ def load_table(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> list
     counts = tuple(int((part >= 0).sum()) for part in np.split(codes, ends[:-1]))
     about = left_out, tuple(notices), repeated, reading, source, counts, merged
     return [Dataset("", rows, header.names[target], *about).labelled(t, [t.notice]) for t in tasks]
-
-
-def _ends_with_totals(table: Table) -> bool:
-    for column in table.columns:
-        if len(column) and (text := text_of(column[-1]).strip()):
-            totals = re.fullmatch(r"(grand )?(totals?|sum|summe):?", text, re.IGNORECASE)
-            return bool(totals) and not (column[:-1] == column[-1]).any()
-    return False

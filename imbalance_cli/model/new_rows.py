@@ -1,7 +1,7 @@
 """New rows for a saved model: read in chunks, as the training table was."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,16 +47,20 @@ def read_chunks(
     keep: Sequence[str] = (),
     stated: ReadOptions | None = None,
     labelled: bool = False,
+    notify: Callable[[str], None] = lambda notice: None,
 ) -> Iterator[Chunk]:
-    """The rows of a file or a DataFrame. No chunk is empty."""
+    """The rows of a file or a DataFrame, in chunks. `notify` is told of lines that are no rows."""
     earlier, stated = msgspec.convert(reading.options, ReadOptions), stated or ReadOptions()
     named = reading.named if stated.header is None else stated.header
     stated = msgspec.structs.replace(stated, header=named, missing=stated.missing + earlier.missing)
     expected = [column.name for column in reading.columns] if reading.named else []
-    reader, unlabelled = None, 0
+    reader, unlabelled, told = None, 0, set[str]()
     try:
         for table in read_parts(data, Request(stated, expected, earlier)):
             reader = reader or _Reader(table.header, reading, stated)
+            for notice in sorted(set(table.header.notices) - told):
+                told.add(notice)
+                notify(notice)
             kept = [find_column(typed, reader.names, table.header.where) for typed in keep]
             y = np.empty(0)
             if labelled and len(table):

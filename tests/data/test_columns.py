@@ -92,6 +92,8 @@ def test_categories(load, column):
             "%dth %B %Y",
             "%B %d, %Y at 12 am",
             "%Y.%m.%d",
+            "%y-%m-%d",
+            "%Y-%m-%d-00.00.00",
             "%Y-%m-%d 12:00 AM",
         ),
     ],
@@ -210,7 +212,8 @@ def test_years_of_two_digits_form_one_stretch(spelling, years, load, column):
     assert days(load(column([day.strftime(spelling) for day in dates]))) == list(map(str, dates))
 
 
-def test_months(load, column):
+def test_months(load, refusal, column):
+    assert "is not a date" in refusal(column(["31 janvier 2024", "1 février 2024"]))
     assert days(load(column(["Jan-85", "Dec-03"]))) == ["1985-01-01", "2003-12-01"]
     assert days(load(column(["2024-03", "Sept 2023"]))) == ["2024-03-01", "2023-09-01"]
 

@@ -260,7 +260,7 @@ def test_a_mistyped_path(save, refusal):
 
 def test_limits(save, refusal, monkeypatch):
     assert "limit is 20,000" in refusal([range(20_001)] * 3)
-    assert "longer than the limit" in refusal(gzip.compress(b"1," * 2_000_000))
+    assert "a line past the limit" in refusal(gzip.compress(b"1," * 2_000_000))
     monkeypatch.setattr(limits, "MAX_CELLS", 100)
     assert "limit is 100 cells" in refusal(CLEAN)
     assert "40 rows or more" in refusal(SAME["aligned"])

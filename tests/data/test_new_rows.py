@@ -128,3 +128,11 @@ def test_an_unknown_label_is_refused(load, save):
     new = save(TRAINING + "1,01/02/1970,A,no,maybe\n", "new.csv")
     with pytest.raises(InputError, match="line 5, column 'fraud': 'maybe' is none of"):
         list(read_chunks(new, load(TRAINING).reading, labelled=True))
+
+
+def test_totals_dashes_and_a_footer_are_no_rows(load, save):
+    rows = "1,01/02/1970,A,no\n" * 2
+    new, told = save(f"{NAMES}-,-,,\n{rows}Total,,,\n(2 rows affected)\n", "new.csv"), []
+    (chunk,) = read_chunks(new, load(TRAINING).reading, notify=told.append)
+    assert (len(chunk.rows), len(told)) == (2, 2)
+    assert "line 5 holds totals" in told[1]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
+from ruamel.yaml import YAML
 
 
 def noise(rows=120, positives=20, **more):
@@ -24,7 +24,7 @@ def start(imbx):
         printed = imbx("init", *arguments).stdout
         quick = re.sub(r"(?m)^  - (gamma-knn|threshold\+logistic|auto) .*\n", "", printed)
         Path("first.yaml").write_text(quick, encoding="utf-8")
-        return yaml.load(quick, yaml.BaseLoader)
+        return YAML(typ="base").load(quick)
 
     return start
 

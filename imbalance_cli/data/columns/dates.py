@@ -18,7 +18,7 @@ LAST_YEAR = 2039  # that two digits can stand for in training: a loan may run on
 _MONTHS = "january february march april may june july august september october november december"
 _PARTS = [  # replaced in turn: the time, the names, the year; other numbers become #
     (r"(?<![\d:])(\d{8}[T _]?)\d{6}(?=Z?$)", r"\1%H%M%S"),
-    (r"(?:(?<= )|(?<=\dT)|(?<=[a-z\d]{3}\d:))\d\d?([:.h])\d\d(?![\d/]|\.\d{4})", r"%H\1%M"),
+    (r"(?:(?<= )|(?<=\dT)|(?<=\w{3}\d:)|(?<=-\d\d-))\d\d?([:.h])\d\d(?![\d/]|\.\d{4})", r"%H\1%M"),
     (r"(?<=%M)([:.])\d\d", r"\1%S"),
     (r"(?<=%S)([.,:])\d+", r"\1%f"),
     (r"(?<=%[MSf])( ?(?:GMT|UTC)?)(?:Z|[-+]\d\d:?(?:\d\d)?)\b", r"\1%z"),
@@ -27,9 +27,10 @@ _PARTS = [  # replaced in turn: the time, the names, the year; other numbers bec
     (r"\b(mon|tue|wed|thu|fri|sat|sun)\b", "%a"),
     (rf"(?<![a-z%])({'|'.join(month[:3] for month in _MONTHS.split())})(?=t?(?![a-z]))", "%b"),
     (rf"(?<![a-z%])({'|'.join(_MONTHS.split())})", "%B"),
+    (r"^(\d\d?\.? )[^\W\d_]{3,10}(?=\.? \d{4}\b)", r"\1%B"),  # in another language: to be refused
     (r"(?<= )(?-i:[A-Z]{2,3}T|UTC)\b(?!%)", "%Z"),
     (r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(?![\d.,])", "%Y%m%d"),
-    (r"(?<!\d)[1-9]\d{3}(?!\d)", "%Y"),
+    (r"(?<!\d)\d{4}(?!\d)", "%Y"),
     (r"(?<!\d)\d\d?(?!\d)", "#"),
 ]
 _DATES = {  # what is left without the time, and what its small numbers are
@@ -41,9 +42,8 @@ _DATES = {  # what is left without the time, and what its small numbers are
     r"#\W*%b\W*#|%b\W*#\W+#": "dy",
     r"%b[-' ]'?#": "y",
     r"%b\W*%Y|%Y\W*%b|%Y%m%d": "",
-    r"#\.? [^\W\d_]{3,10}\.? %Y": "d",  # a month in another language: refused, not ignored
 }
-_TIME = re.compile(r"%[aA],? |(,? |[T:_]| at )?%[HI].*%[MSfpzZ]( \(.*\))?|(?<=#)(st|nd|rd|th)|Z$")
+_TIME = re.compile(r"%[aA],? |(,? |[-T:_]| at )?%[HI].*%[MSfpzZ]( \(.*\))?|(?<=#)(st|nd|rd|th)|Z$")
 _YEAR_LAST = r"^(?:[a-zA-Z]+,? )?({})[-/.] ?({})[-/.] ?\d\d"
 _DAY, _MONTH = r"1[3-9]|2\d|3[01]", "0?[1-9]|1[0-2]"  # such a day cannot be a month
 _SHOWS = {
@@ -54,7 +54,7 @@ _SHOWS = {
 
 def date_format(text: str, order: str | None = "day-first") -> str | None:
     """The format for `strptime`, if `text` is a date; with a ? where `order` is needed."""
-    if not 6 <= len(text) <= 70 or "%" in text or "#" in text or not re.search(r"\d\d", text):
+    if not 6 <= len(text) <= 70 or re.search("[%#{}]", text) or not re.search(r"\d\d", text):
         return None
     shape = text
     for pattern, directive in _PARTS:
@@ -82,6 +82,10 @@ def learn_dates(cells: Cells, column: Column) -> tuple[Column, Floats]:
         order = max(shown, key=shown.__getitem__) if any(shown.values()) else None
     formats = [each for text in some if (each := date_format(text, order or "unknown"))]
     usual = column.date_format or max(formats, key=formats.count, default="")
+    if usual.startswith("%d-%m-%y") and not (cells.stated.dates or column.date_format):
+        first, last = ({text[at : at + 2] for text in some} for at in (0, 6))
+        if 4 * len(first) < len(last) and max(last) <= "31":  # 24-01-31: years vary less than days
+            usual, order = f"%y-%m-%d{usual[8:]}", None
     if "?" in usual or (re.match("%Y-%m-%d(?!.*%I)", usual) and not column.date_format):
         usual = ""  # ISO 8601, which pandas reads with or without a time
     column = replace(column, dates=order, date_format=usual or None)

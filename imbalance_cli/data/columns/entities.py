@@ -9,22 +9,16 @@ from imbalance_cli.data.columns.ids import MANY, has_fractions, hints, unevennes
 ROWS, COLUMNS = 20_000, 100  # the first of a table that are looked at
 
 
-def pairs_within(values: Floats) -> tuple[Ints, Ints]:
-    """Random pairs of rows that share a value, in the order of the values; a few for each."""
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(values)))
-    rows = rows[np.argsort(values[rows], kind="stable")]
-    rank = np.arange(len(rows)) - np.searchsorted(values[rows], values[rows])
-    later = np.flatnonzero((rank > 0) & (rank < 8))
-    later = later[:: len(later) // 2000 + 1]
-    return rows[later - 1], rows[later]
-
-
 def constant_within(values: Floats, others: Floats) -> tuple[Bools, Bools]:
     """Which `others` barely differ within a value; and which differ from one value to the next.
 
     An age fixes the age band too, but the next age has much the same. Twin rows show nothing.
     """
-    first, second = pairs_within(values)
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(values)))
+    rows = rows[np.argsort(values[rows], kind="stable")]
+    rank = np.arange(len(rows)) - np.searchsorted(values[rows], values[rows])
+    later = np.flatnonzero((rank > 0) & (rank < 8))[:2000]
+    first, second = rows[later - 1], rows[later]  # random pairs that share a value, a few for each
     apart = np.abs(others[first] - others[second])
     pairs, telling = len(first), (apart > 0).any(axis=1)
     first, apart = first[telling], apart[telling]
@@ -39,12 +33,8 @@ def constant_within(values: Floats, others: Floats) -> tuple[Bools, Bools]:
 
 def ranks(X: Floats) -> Floats:
     """So that no outlier outweighs the rest. Gaps come last, and close values may tie."""
-    return (
-        np.column_stack(
-            [np.searchsorted(np.sort(column[:: len(X) // 500 + 1]), column) for column in X.T]
-        )
-        * 1.0
-    )
+    marks = np.sort(X[:: len(X) // 500 + 1], axis=0)
+    return np.column_stack(list(map(np.searchsorted, marks.T, X.T))).astype(float)
 
 
 def entity_ids(features: dict[Column, Floats], known: list[Ints], judged: set[str]) -> list[str]:
@@ -64,17 +54,15 @@ def entity_ids(features: dict[Column, Floats], known: list[Ints], judged: set[st
     columns, X, ids = list(head), ranks(np.column_stack(list(head.values()))), []
     fine = np.array([c.kind == "number" and len(np.unique(head[c])) > 2 * MANY for c in columns])
     described = np.zeros(len(columns), bool)
+    no_twins = np.column_stack([X, np.arange(len(X))])
     for codes in known:
-        described |= constant_within(
-            codes[:ROWS].astype(float), np.column_stack([X, np.arange(len(X))])
-        )[0][:-1]
+        described |= constant_within(codes[:ROWS].astype(float), no_twins)[0][:-1]
     for i in sorted(candidates, key=candidates.__getitem__):  # the finest, and most even, first
         constant, varied = constant_within(head[columns[i]], X)
         marks = constant & varied & (np.arange(len(columns)) != i)
         # A few coarse columns show little: a merchant has one trade and one country.
-        if not described[i] and (
-            (marks & fine).any() or marks.sum() > max(1, min(3, len(marks) / 3))
-        ):
-            ids += [columns[i].name] * candidates[i][1]
+        several = marks.sum() > np.clip(len(marks) / 3, 1, 3)
+        if not described[i] and (several or (marks & fine).any()):
+            ids += [columns[i].name] if candidates[i][1] else []
             described |= constant
     return ids

@@ -39,9 +39,8 @@ def evenly_spaced(distinct: Floats) -> bool:
     """Whether sorted values step as a counter's do. Between measures, steps vary as their size."""
     steps = np.diff(distinct)
     low, middle, high = np.quantile(steps, [0.25, 0.5, 0.75])
-    return bool(
-        high - low <= 0.3 * middle or (len(steps) > 50 and steps.std() < 0.7 * steps.mean())
-    )
+    steady = len(steps) > 50 and steps.std() < 0.7 * steps.mean()
+    return bool(steady or high - low <= 0.3 * middle)
 
 
 def unevenness(values: Floats) -> float:
@@ -72,17 +71,12 @@ def judge_numbers(name: str, values: Floats) -> str | None:
         return "a row number"
     if rows < MANY or len(distinct) < rows:
         return None
-    if evenly_spaced(distinct):
-        return "a row number, with gaps" if _one_way(steps) else "an id"
-    if _one_way(steps) and not measure and unevenness(values) < max(0.1, 2 / np.sqrt(rows)):
+    even, one_way = evenly_spaced(distinct), (steps > 0).all() or (steps < 0).all()
+    if one_way and (even or (not measure and unevenness(values) < max(0.1, 2 / np.sqrt(rows)))):
         return "a row number, with gaps"
     # Measured values, this closely packed, would coincide at least this many times.
     coincidences = rows * (rows - 1) / 2 / (np.ptp(values) / unit + 1)
-    return "an id" if coincidences > 9 and not measure else None
-
-
-def _one_way(steps: Floats) -> bool:
-    return bool((steps > 0).all() or (steps < 0).all())
+    return "an id" if even or (coincidences > 9 and not measure) else None
 
 
 def judge_texts(cells: Cells) -> str | None:

@@ -50,14 +50,11 @@ def _kind_of_mixture(texts: list[str], counts: np.ndarray) -> Kind:
     numbers = list(map(parse_number, texts))
     plain = [bool(number and not number.unit) for number in numbers]
     # 20240131 is a date only among its like.
-    if _prevail(
-        [not p and bool(date_format(t)) for t, p in zip(texts, plain, strict=True)], counts
-    ):
+    dates = [not p and bool(date_format(text)) for text, p in zip(texts, plain, strict=True)]
+    if _prevail(dates, counts):
         return "date"
     codes = sum(bool(re.fullmatch(r"[A-Z]{1,2}(\d[\d.]*)?", text)) for text in texts)
-    if (
-        codes >= 3 and 2 * len(texts) <= counts.sum()
-    ):  # such as 1 to 16 and A to D, or 250.1 and V57
+    if codes >= 3 and 2 * len(texts) <= counts.sum():  # such as 1 to 16 with A to D, or V57
         return "category"
     if _prevail(plain, counts):
         return "number"

@@ -1,5 +1,6 @@
 """File formats. To add one, write a module with `recognises` and `read`, and list it here."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from imbalance_cli.data import limits
+from imbalance_cli.data.columns.cells import text_of
 from imbalance_cli.data.formats import arff, delimited, excel, frames, svmlight
 from imbalance_cli.data.formats.source import Source
 from imbalance_cli.data.formats.table import Header, Request, Table, join
@@ -24,9 +26,23 @@ def read_parts(data: Path | pd.DataFrame, request: Request) -> Iterator[Table]:
         return
     source = Source(data, request.stated.encoding, getattr(request.earlier, "encoding", None))
     with source.explaining_errors():
-        yield from next((f for f in FORMATS if f.recognises(source)), delimited).read(
-            source, request
-        )
+        reader = next((each for each in FORMATS if each.recognises(source)), delimited)
+        yield from _without_totals(reader.read(source, request))
+
+
+def _without_totals(parts: Iterator[Table]) -> Iterator[Table]:
+    last = next(parts)
+    for part in parts:
+        if len(part):
+            last, part = part, last
+        yield part
+    column = next((c for c in last.columns if len(c) > 1 and text_of(c[-1]).strip()), [""])
+    totals = re.fullmatch(r" *(grand )?(totals?|sum|summe):? *", text_of(column[-1]), re.IGNORECASE)
+    if totals and column[-1] not in column[:-1]:
+        notice = f"{last.place(len(last) - 1)} holds totals, and was left out"
+        header = replace(last.header, notices=(*last.header.notices, notice))
+        last = replace(last.take(np.arange(len(last) - 1)), header=header)
+    yield last
 
 
 def read_whole(files: Sequence[Path | pd.DataFrame], request: Request) -> tuple[Table, list[int]]:
@@ -61,8 +77,6 @@ def _arranged(table: Table, header: Header) -> Table:
     if sorted(columns) != sorted(wanted):
         odd = columns.keys() ^ set(wanted)
         names = [name for name in (*header.names, *table.header.names) if bare(name) in odd]
-        raise InputError(
-            f"{table.header.where}: the columns differ from those of {header.where} "
-            f"({listing(names) or 'in their order'}); give every file the same columns"
-        )
+        differ = f"the columns differ from those of {header.where} ({listing(names) or 'in order'})"
+        raise InputError(f"{table.header.where}: {differ}; give every file the same columns")
     return replace(table, columns=[columns[name] for name in wanted])

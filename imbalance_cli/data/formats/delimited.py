@@ -57,7 +57,9 @@ def read(source: Source, request: Request) -> Iterator[Table]:
 
 
 def _is_note(row: Line) -> bool:
-    return row.filled <= 2 and bool(re.search(r"^#|[^\W\d]{2}.* |\d [^\W\d]{3}", row.cells[0]))
+    return row.filled <= 2 and bool(
+        re.search(r"^[#\x1a]|[^\W\d]{2}.* |\d [^\W\d]{3}", row.cells[0])
+    )
 
 
 def _by_pyarrow(block: str, lines: int, header: Header) -> list[Texts] | None:

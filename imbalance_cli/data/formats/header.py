@@ -1,6 +1,5 @@
 """Finding the table among a file's first rows: below any title, with or without a header."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import multimode
@@ -41,8 +40,8 @@ def wrong_width(file: str, row: Line, width: int, word: str = "line") -> InputEr
 
 
 def find_header(rows: list[Line], request: Request, file: str) -> tuple[Header, list[Line]]:
-    """`rows` are the first that are not empty. Those of them that are data are returned."""
-    if not (rows := [row for row in rows if not re.fullmatch(r"(-{3,} ?)+", " ".join(row.cells))]):
+    """The header, and which of the first `rows` are data. A line of dashes is neither."""
+    if not (rows := [row for row in rows if "".join(row.cells).strip("- ")]):
         raise InputError(f"{file} is empty; export it again")
     width = max(multimode(len(row.cells) for row in rows))
     check_size(0, width, file)

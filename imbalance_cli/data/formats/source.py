@@ -23,7 +23,7 @@ from imbalance_cli.errors import InputError, suggest
 
 _PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh\\d1AY": bz2.open, b"\xfd7zXZ": lzma.open}
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-_DAMAGED = (gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Source:
     def lines(self, stream: TextIO) -> Iterator[str]:
         while line := stream.readline(MAX_LINE + 1):
             if len(line) > MAX_LINE:
-                raise InputError(f"{self} has a line longer than the limit of {MAX_LINE:,} letters")
+                raise InputError(f"{self} has a line past the limit of {MAX_LINE:,} characters")
             yield line
 
     def content(self, comment: str) -> Iterator[tuple[int, str]]:
@@ -101,8 +101,8 @@ class Source:
         except UnicodeError:
             remedy = "save it as UTF-8 CSV, or set `read: {encoding: …}`"
             raise InputError(f"{self} is not text in {self.encoding}; {remedy}") from None
-        except _DAMAGED:
-            raise InputError(f"{self} is cut short or damaged; copy it again") from None
+        except _DAMAGED as error:
+            raise InputError(f"{self} is cut short, damaged or locked ({error})") from None
 
 
 _UNSUPPORTED = {
