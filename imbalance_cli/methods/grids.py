@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from itertools import islice, product
 from typing import Any
 
 import msgspec
@@ -12,6 +13,7 @@ from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.methods.base import Parameter, Params
 
 MAX_GRID = 100_000
+_EXAMPLES = 100  # grid points at which a user's class is tried, until one can be made
 _RANGE_KEYS = {"from", "to", "step", "times"}
 
 Grid = dict[str, tuple[Any, ...]]
@@ -38,6 +40,17 @@ def expand_values(name: str, values: Any) -> tuple[Any, ...]:
     if values == []:
         raise InputError(f"tune: {name} is empty; give a list of values")
     return tuple(values) if isinstance(values, list | tuple) else (values,)
+
+
+def first_points(
+    names: Mapping[str, str], fixed: Params, grid: Mapping[str, tuple[Any, ...]]
+) -> list[Params]:
+    """The first points of the grid, for the one part whose `names` these are."""
+    values = {name: (value,) for name, value in fixed.items()} | dict(grid)
+    own = {inner: values[name] for name, inner in names.items() if name in values}
+    return [
+        dict(zip(own, point, strict=True)) for point in islice(product(*own.values()), _EXAMPLES)
+    ]
 
 
 def _arithmetic(name: str, values: Params) -> tuple[Any, ...]:

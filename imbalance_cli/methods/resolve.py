@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +14,9 @@ from imbalance_cli.methods.catalogue import ALIASES, CLASSIFIERS, STRATEGIES, TH
 from imbalance_cli.methods.external.baselines import Baseline
 from imbalance_cli.methods.external.own import OwnClassifier, OwnPart, OwnSampler
 from imbalance_cli.methods.external.plugins import Origin
-from imbalance_cli.methods.grids import settings
+from imbalance_cli.methods.grids import first_points, settings
 from imbalance_cli.methods.method import Method
-from imbalance_cli.methods.routing import Receiver, Route, routes
+from imbalance_cli.methods.routing import Receiver, names_in, names_in_chain, receivers_of, routes
 from imbalance_cli.methods.searches.base import Search
 from imbalance_cli.methods.searches.grid import GridSearch
 from imbalance_cli.methods.searches.threshold import ThresholdSearch
@@ -27,7 +26,6 @@ from imbalance_cli.methods.strategies.weighting import Weighting
 from imbalance_cli.metrics import F1, Metric
 
 MAX_STRATEGIES = 10
-_EXAMPLES = 100  # grid points at which a user's class is tried, until one can be made
 
 
 def resolve(
@@ -56,7 +54,7 @@ def resolve(
     if spec.input == "table":
         _hand_table(classifier, samplers)
 
-    receivers = _receivers(classifier, samplers, weighting)
+    receivers = receivers_of(classifier, samplers, weighting)
     fixed, tuned = (_with_known_names(given, receivers) for given in (fixed, tuned))
     routed = routes(receivers, list(fixed | tuned))
     parameters = {name: route.parameter for name, route in routed.items()}
@@ -65,7 +63,7 @@ def resolve(
     parts: list[Any] = [classifier, *(sampler for _, sampler in samplers)]
     for position, part in enumerate(parts):
         if isinstance(part, OwnPart):
-            part.examine(_first_points(_names_in(routed, position), fixed, grid))
+            part.examine(first_points(names_in(routed, position), fixed, grid))
 
     sampler = Chain(parts[1:]) if len(samplers) > 1 else parts[1] if samplers else None
     method = Method(
@@ -77,8 +75,8 @@ def resolve(
         weighting,
         _search(parameters, fixed, grid, weighting or sampler, threshold, metric),
         parameters,
-        _names_in_chain(routed, len(samplers)) if len(samplers) != 1 else _names_in(routed, 1),
-        _names_in(routed, 0),
+        names_in_chain(routed, len(samplers)) if len(samplers) != 1 else names_in(routed, 1),
+        names_in(routed, 0),
         fixed,
         grid,
     )
@@ -156,53 +154,12 @@ def _hand_table(classifier: Classifier, samplers: list[tuple[str, Sampler]]) -> 
             )
 
 
-def _receivers(
-    classifier: Classifier, samplers: list[tuple[str, Sampler]], weighting: Weighting | None
-) -> list[Receiver]:
-    def receiver(part: Part, *prefixes: str, **more: Parameter) -> Receiver:
-        is_own = isinstance(part, OwnPart)
-        takes_any = isinstance(part, OwnPart) and part.takes_any
-        return Receiver(prefixes, {**part.parameters, **more}, takes_any, is_own)
-
-    found = [receiver(classifier, "classifier", **(classifier.after_sampling if samplers else {}))]
-    for count, (name, sampler) in enumerate(samplers, 1):
-        own = re.split("[.:]", name)[-1].removesuffix("()")
-        prefixes = [f"sampler{count}", own, own.lower()] * (len(samplers) > 1)
-        found.append(receiver(sampler, *prefixes, "sampler"))
-    return [*found, receiver(weighting)] if weighting else found
-
-
 def _fix_searched(parameters: Mapping[str, Parameter], fixed: Params, tuned: Params) -> None:
     """A word that asks for a search, such as `gamma: exact`, may also stand under `tune`."""
     for name in list(tuned):
         for word in parameters[name].searched_by:
             if tuned.get(name) in (word, [word]):
                 fixed[name], _ = word, tuned.pop(name)
-
-
-def _names_in(routed: Mapping[str, Route], position: int) -> dict[str, str]:
-    """Sorted, so that equal settings of a sampler look equal, and share their samples."""
-    own = {name: route.name for name, route in routed.items() if position in route.receivers}
-    return dict(sorted(own.items(), key=lambda names: names[1]))
-
-
-def _names_in_chain(routed: Mapping[str, Route], samplers: int) -> dict[str, str]:
-    return {
-        name: Chain.key(positions, route.name)
-        for name, route in routed.items()
-        if (positions := [i - 1 for i in route.receivers if 1 <= i <= samplers])
-    }
-
-
-def _first_points(
-    names: Mapping[str, str], fixed: Params, grid: Mapping[str, tuple[Any, ...]]
-) -> list[Params]:
-    """Of one part, whose `names` these are."""
-    values = {name: (value,) for name, value in fixed.items()} | dict(grid)
-    own = {inner: values[name] for name, inner in names.items() if name in values}
-    return [
-        dict(zip(own, point, strict=True)) for point in islice(product(*own.values()), _EXAMPLES)
-    ]
 
 
 def _search(

@@ -4,13 +4,17 @@ A plain name goes to the classifier if it has one of that name, and else to the 
 prefix settles it: `classifier__`, `sampler__`, or in a chain `sampler2__` or the sampler's name.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from imbalance_cli.errors import InputError, suggest
-from imbalance_cli.methods.base import Parameter
-from imbalance_cli.methods.external.own import ANY_VALUE
+from imbalance_cli.methods.base import Classifier, Parameter, Part
+from imbalance_cli.methods.external.own import ANY_VALUE, OwnPart
+from imbalance_cli.methods.strategies.chain import Chain
+from imbalance_cli.methods.strategies.samplers import Sampler
+from imbalance_cli.methods.strategies.weighting import Weighting
 
 _SEED = "random_state"  # without a prefix, it is for every part that has one
 # Beside a sampler these are surely meant for it, even if the classifier takes any name.
@@ -37,6 +41,22 @@ class Route(NamedTuple):
     parameter: Parameter
 
 
+def receivers_of(
+    classifier: Classifier, samplers: list[tuple[str, Sampler]], weighting: Weighting | None
+) -> list[Receiver]:
+    def receiver(part: Part, *prefixes: str, **more: Parameter) -> Receiver:
+        is_own = isinstance(part, OwnPart)
+        takes_any = isinstance(part, OwnPart) and part.takes_any
+        return Receiver(prefixes, {**part.parameters, **more}, takes_any, is_own)
+
+    found = [receiver(classifier, "classifier", **(classifier.after_sampling if samplers else {}))]
+    for count, (name, sampler) in enumerate(samplers, 1):
+        own = re.split("[.:]", name)[-1].removesuffix("()")
+        prefixes = [f"sampler{count}", own, own.lower()] * (len(samplers) > 1)
+        found.append(receiver(sampler, *prefixes, "sampler"))
+    return [*found, receiver(weighting)] if weighting else found
+
+
 def routes(receivers: Sequence[Receiver], given: Sequence[str]) -> dict[str, Route]:
     """By their names in the method: the `given` parameters, and all others of every part.
 
@@ -52,6 +72,20 @@ def routes(receivers: Sequence[Receiver], given: Sequence[str]) -> dict[str, Rou
             if (other := taken.setdefault((position, name), typed)) != typed:
                 raise InputError(f"{other} and {typed} are one parameter; keep one")
     return _defaults(receivers, taken) | found
+
+
+def names_in(routed: Mapping[str, Route], position: int) -> dict[str, str]:
+    """Sorted, so that equal settings of a sampler look equal, and share their samples."""
+    own = {name: route.name for name, route in routed.items() if position in route.receivers}
+    return dict(sorted(own.items(), key=lambda names: names[1]))
+
+
+def names_in_chain(routed: Mapping[str, Route], samplers: int) -> dict[str, str]:
+    return {
+        name: Chain.key(positions, route.name)
+        for name, route in routed.items()
+        if (positions := [i - 1 for i in route.receivers if 1 <= i <= samplers])
+    }
 
 
 def _defaults(

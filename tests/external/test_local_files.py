@@ -1,12 +1,16 @@
 """Whatever local file a class loads is in its cache key, and travels with it."""
 
+import hashlib
+import io
 import pickle
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
+import xgboost
 
 from imbalance_cli.config.schema import MethodSpec
 from imbalance_cli.methods.external.provenance import provenance
@@ -93,7 +97,7 @@ from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Training
 from imbalance_cli.methods.external.provenance import files_read
 from imbalance_cli.rows import Rows
-X = np.array([[9.0, 0], [0, 9]])
+X = np.array([[20.0, 0], [0, 20]])
 for method in pickle.load(sys.stdin.buffer):
     model = method.classifier.fit(Training(Rows(X, [0, 1])), [{}], set())
     print(*model.predict(Queries(X)).labels[0], *files_read(method.parts))
@@ -111,11 +115,18 @@ def test_it_runs_where_its_files_are_not(project, tmp_path, tmp_path_factory, mo
         assert helper in line.split()
 
 
+def test_a_model_is_saved_and_loaded_though_other_code_ran_since(project, data, imbx, imbx_process):
+    Path("x.yaml").write_text(
+        "dataset: data.csv\npreprocess: none\ncv: {folds: 2, inner_folds: 2}\n"
+        "methods: [v1/model.py:Above, top.py:Above]"
+    )
+    imbx("fit", "x.yaml", "--method", "v1/model.py:Above", "--model", "m.imbx", "-j", 1)
+    set_column("v1/utils.py", 2)
+    scored = imbx_process("predict", "m.imbx", "data.csv", "--trust", "v1/model.py:Above").stdout
+    assert pd.read_csv(io.StringIO(scored)).prediction.tolist() == (data[0][:, 2] > 11).tolist()
+
+
 def test_provenance_has_the_libraries_and_the_hashes(project):
-    import hashlib
-
-    import xgboost
-
     write("lazy.py", "def later():\n    import xgboost, os")
     found = provenance(resolve(MethodSpec("smote+inside.py:Above")).parts)
     assert found.libraries == {"xgboost": xgboost.__version__}

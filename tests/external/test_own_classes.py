@@ -23,6 +23,7 @@ from imbalance_cli.rows import Rows
 OWN = """
 import random
 import numpy as np
+from joblib import Parallel, delayed
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -48,9 +49,12 @@ class Halve:
     def fit_resample(self, X, y):
         return X[::2], y[::2]
 
+def tenths(count):
+    return count / 10
+
 class Dice:
     def fit(self, X, y):
-        self.rate = random.uniform(0.2, 0.8)
+        self.rate = random.uniform(*Parallel(2)(delayed(tenths)(n) for n in (2, 8)))
 
     def predict(self, X):
         return np.random.rand(len(X)) < self.rate

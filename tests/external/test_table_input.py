@@ -17,7 +17,8 @@ LGBM = "lightgbm.LGBMClassifier"
 OWN = """
 class Checks:
     def fit(self, X, y):
-        assert list(X) == ["amount [€]", "shop", "when", "when_hour", "when.day_of_week", "when_month"]
+        assert list(X)[:3] == ["amount [€]", "shop", "when"]
+        assert list(X)[3:] == ["when_hour", "when_weekday", "when_month"]
         assert X.shop.dtype == "category" and X.shop.isna().any()
         assert X["amount [€]"].isna().any() and X["amount [€]"].max() > 100
 

@@ -44,6 +44,7 @@ class Baseline(OwnClassifier):
         OwnClassifier.__init__(loaded, self.path, origin, values)
         sizes = dict.fromkeys([SIZE, self.size_name], Parameter(UNSET, Count, shared=True))
         loaded.parameters = {**loaded.parameters, **(sizes if self.size else {})}
+        loaded.thread_safe = loaded.references == [self.path]  # with no other class nested in it
         return loaded
 
     def make(self, params: Params, seed: int) -> Any:

@@ -9,7 +9,6 @@ import importlib.util
 import os
 import platform
 import sys
-import threading
 import types
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -57,7 +56,10 @@ class Code:
 
     @contextmanager
     def running(self) -> Iterator["Session"]:
-        with _TURN, self.session.entered():
+        from joblib import parallel_config
+
+        # Any joblib loop of its own gets threads, as a new process could not import its modules.
+        with self.session.entered(), parallel_config("threading"):
             yield self.session
 
     @cached_property
@@ -164,7 +166,6 @@ class Session:
             self.read[path] = hash_of_file(path) or ""
 
 
-_TURN = threading.RLock()  # modules and the import path are the whole process's
 _SESSIONS: dict[str, Session] = {}
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -129,7 +130,9 @@ class OwnClassifier(OwnPart, Wrapped):
     def fit_estimator(
         self, training: Training, points: Sequence[Params], notes: set[str]
     ) -> EstimatorModel:
-        running = partial(self.plugins.running, training.seed)
+        running: Any = partial(self.plugins.running, training.seed)
+        if self.thread_safe:  # it uses no global state, so it need not wait its turn
+            running = nullcontext
         with running():
             model = super().fit_estimator(training, points, notes)
         model.running = running

@@ -8,8 +8,9 @@ import pickletools
 import random
 import re
 import sys
+import threading
 import traceback
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache
@@ -25,6 +26,7 @@ from imbalance_cli.methods.external.sources import Sources, is_local, luggage, p
 
 # Every record and cache key has their versions already.
 _OUR_LIBRARIES = {"imbalance_cli", "imblearn", "numba", "numpy", "scipy", "sklearn"}
+_TURN = threading.RLock()  # modules, generators and standard output are the whole process's
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Plugins:
     `texts` are parameters' values, any of which may name a local file.
     """
 
-    def __init__(self, names: Sequence[str], origin: Origin, texts: Iterable[str] = ()) -> None:
+    def __init__(self, names: Sequence[str], origin: Origin, texts: Sequence[str] = ()) -> None:
         set_aside()
         base = _absolute(origin.base)
         self.names = list(dict.fromkeys(names))
@@ -79,7 +81,7 @@ class Plugins:
                 sources.files = {}
                 for file in [*self.code.files, *(f for f in session.read if f.suffix == ".py")]:
                     sources.add_file(file)
-            found = sources.files | luggage(sources, texts)
+            found = sources.files | luggage(sources.files, texts)
             self.code.luggage = {f: text for f, text in found.items() if f not in self.code.files}
         imported = sorted(sources.libraries - _OUR_LIBRARIES)
         self.libraries = {name: version for name in imported if (version := _version(name))}
@@ -92,6 +94,7 @@ class Plugins:
     def running(self, seed: int | None = None) -> Iterator[None]:
         """For any call of their code. `seed` sets numpy's and Python's global generators."""
         with (
+            _TURN,
             self.code.running() if self.code else nullcontext(),
             nullcontext() if seed is None else _seeded(seed),
             redirect_stdout(sys.stderr),  # standard output is for results

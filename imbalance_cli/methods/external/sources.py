@@ -6,14 +6,16 @@ import os
 import re
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES
+from itertools import islice
 from pathlib import Path
 
 import imbalance_cli
 
 MAX_LUGGAGE = 50_000_000  # bytes that are sent with each task, beside the imported source
+_MOST_FOLDERS = 1000  # to look through for luggage, as a config may lie in a home folder
 _INSTALLED = (Path(sysconfig.get_path("stdlib")), Path(imbalance_cli.__file__).parent)
 _LOADS_BY_NAME = re.compile(rb"\b(importlib|__import__|runpy|pkgutil|sys\.path)\b")
 
@@ -68,42 +70,41 @@ class Sources:
                     self.add_module(".".join(filter(None, [*above, node.module, alias.name])))
 
 
-def luggage(sources: Sources, texts: Iterable[str]) -> dict[Path, bytes]:
+def luggage(files: Mapping[Path, bytes], texts: Sequence[str]) -> dict[Path, bytes]:
     """What else the code may load as it runs: the files that it or `texts` name in quotes.
 
     Where it loads modules by name, also the Python files in and below its folder.
     """
-    more = Sources(sources.folders)
-    more.files = dict(sources.files)
-    room, texts = MAX_LUGGAGE, list(texts)
-    for file, source in sources.files.items():
-        quoted = [n.value for n in _nodes(file, source) if isinstance(n, ast.Constant)]
-        for wanted in _named_files(file, [*quoted, *texts], bool(_LOADS_BY_NAME.search(source))):
+    found: dict[Path, bytes] = {}
+    room = MAX_LUGGAGE
+    for folder in dict.fromkeys(file.parent for file in files):
+        sources = {file: source for file, source in files.items() if file.parent == folder}
+        nodes = (node for file, source in sources.items() for node in _nodes(file, source))
+        quoted = [
+            n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)
+        ]
+        names = {name for text in (*quoted, *texts) for name in re.split(r"[/\\]", text)}
+        for file in _files_below(folder, names, any(map(_LOADS_BY_NAME.search, sources.values()))):
             with suppress(OSError):
-                if wanted not in more.files and (size := wanted.stat().st_size) <= room:
-                    room -= size
-                    more.add_file(wanted)
-    return {file: content for file, content in more.files.items() if file not in sources.files}
+                if file not in files and file not in found and file.stat().st_size <= room:
+                    found[file] = file.read_bytes()
+                    room -= len(found[file])
+    return found
 
 
-def _named_files(beside: Path, texts: Sequence[object], with_modules: bool) -> Iterator[Path]:
-    """Only names inside the file's own folder count."""
-    names = {Path(text).name for text in texts if isinstance(text, str)}
-    for count, (folder, below, files) in enumerate(os.walk(beside.parent)):
-        if count > 1000:  # a home folder, say
-            return
+def _files_below(top: Path, names: set[str], with_modules: bool) -> Iterator[Path]:
+    for folder, below, files in islice(os.walk(top), _MOST_FOLDERS):
         below[:] = [
             name
             for name in sorted(below)
-            if (name in names or with_modules or any(f"{name}/" in str(text) for text in texts))
+            if (with_modules or name in names)
             and not name.startswith((".", "__"))
             and is_local(Path(folder, name))
         ]
-        yield from (
-            Path(folder, name)
-            for name in sorted(files)
-            if name in names or (with_modules and name.endswith(".py"))
+        wanted = (
+            name for name in files if name in names or (with_modules and name.endswith(".py"))
         )
+        yield from filter(Path.is_file, (Path(folder, name) for name in sorted(wanted)))
 
 
 def _nodes(file: Path, source: bytes) -> Iterable[ast.AST]:

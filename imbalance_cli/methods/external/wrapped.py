@@ -1,10 +1,11 @@
 """Classifiers that follow scikit-learn's interface: the library's own, and the user's."""
 
+import pickle
 import pkgutil
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,15 @@ class EstimatorModel(Model):
     table: TableForm | None = None
     # What must surround a call of the estimator, during a run.
     running: Callable[[], AbstractContextManager] = field(default=nullcontext, init=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The user's classes can be found by name only while their code is `running`."""
+        if self.running is nullcontext:
+            return EstimatorModel, (self.estimator, self.regresses, self.classes, self.table)
+        import cloudpickle
+
+        with self.running():
+            return _unpickled, (self.running, cloudpickle.dumps(replace(self)))
 
     @property
     def boundary(self) -> float:
@@ -104,6 +114,13 @@ class EstimatorModel(Model):
         if libraries.may_have_no_opinion(self.estimator):
             found = np.where(np.isnan(found), 1 / self.classes, found)
         return found.clip(-_HUGE, _HUGE)
+
+
+def _unpickled(running: Callable[[], AbstractContextManager], data: bytes) -> EstimatorModel:
+    with running():
+        model: EstimatorModel = pickle.loads(data)
+    model.running = running
+    return model
 
 
 def _given(X: Floats, table: TableForm | None) -> Any:
