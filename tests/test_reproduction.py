@@ -18,6 +18,8 @@ SLICES = {
     "svm": (["glass"], 0.01),
     "f-measure": (["glass", "wine"], 0.01),
     "paper-full": (["wine"], 0.03),
+    "to-smote": (["wine"], 0.01),
+    "multiclass": ([{"name": "iris", "multiclass": True}], 0.03),
     "best": (["wine"], 0.03),
 }
 

@@ -122,6 +122,11 @@ def _check_decisions(
                 "`costs: {missed: 100, alert: 5}`, each a number or a column"
             )
     time = dataset.reading.time
+    if budget and budget.period and not (time and time.kind == "date"):
+        raise InputError(
+            f"a budget of {budget} needs each row's date; set `cv: {{scheme: time, column: …}}` "
+            "to a column of dates, or give the budget as a share of the rows, such as 1%"
+        )
     if cv.gap and cv.gap[-1].isalpha() and time and time.kind != "date":
         raise InputError(
             f"cv.gap is {cv.gap}, but {cv.column!r} holds plain numbers, not dates; "

@@ -1,7 +1,7 @@
 """The unit that is scheduled, and what a pool must offer to run it."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -75,14 +75,13 @@ def sharing_groups(methods: Sequence[Method], alone: bool) -> list[tuple[Method,
 def in_running_order(jobs: Sequence[Job]) -> list[Job]:
     """The largest go first, so that no core waits for one of them at the end.
 
-    Before that comes one split of each cell, the smallest dataset's first: these show early
-    what fails, and how long the rest will take.
+    Before that comes one split of each cell, which shows early what fails and how long the rest
+    will take. The smallest dataset leads with two, since its first pays for imports and compiling.
     """
     by_size = sorted(jobs, key=lambda job: -job.data.problem.rows.X.size)
-    first = {job.cell: job for job in reversed(by_size)}
-
-    def turn(job: Job) -> tuple[bool, bool]:
-        later = first[job.cell] is not job
-        return later, later or job.data is not by_size[-1].data
-
-    return sorted(by_size, key=turn)
+    seen, turn = Counter[Any](), {}
+    for job in by_size:
+        seen[job.cell] += 1
+        leads = job.data is by_size[-1].data and seen[job.cell] <= 2
+        turn[job] = 0 if leads else min(seen[job.cell], 2)
+    return sorted(by_size, key=turn.__getitem__)

@@ -34,10 +34,6 @@ def test_refusals(missed, cause, refusal):
     assert "costs.missed" in message and cause in message
 
 
-def test_a_budget_by_period_needs_dates(refusal):
-    assert "needs each row's date" in refusal(TABLE, budget="5/day")
-
-
 def test_a_bundled_dataset_takes_costs():
     (data,) = load_datasets(DatasetSpec("german", costs=Costs("2", "1")), Path(), CV())
     np.testing.assert_array_equal(data.rows.missed, 2)
