@@ -175,7 +175,7 @@ def three_million() -> Iterator[Result]:
             config = Path(folder, "fit.yaml")
             config.write_text(yaml.safe_dump({"dataset": dataset, "method": "auto"}))
             model = Path(folder, "model.imbx")
-            command = "fit", config, "--method", "auto", "--model", model, "--out", folder
+            command = "fit", config, "--method", "auto", "--model", model, "--no-estimate"
             _, seconds[rows], megabytes = measured(IMBX, *command, "--jobs", 1)
     yield Result(
         "`imbx fit` of `auto` on 3,000,000 × 30",
