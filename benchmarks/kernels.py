@@ -8,14 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from scipy.spatial import cKDTree
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
-from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 
 from benchmarks.harness import ROOT, Result, best_of, process
 from benchmarks.peers.gamma_knn import TENTHS, GammaKNN
+from benchmarks.peers.searches import BRUTE_FORCE, TREES
 from imbalance_cli import GammaKNNClassifier, LMNNClassifier
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.load import load_datasets
@@ -25,36 +24,10 @@ from imbalance_cli.methods.neighbours.lmnn import Loss
 K = 5
 
 
-def _scikit_learn(X, Q, algorithm="brute"):
-    return NearestNeighbors(n_neighbors=K, algorithm=algorithm, n_jobs=-1).fit(X).kneighbors(Q)[1]
-
-
-def _intelex(X, Q):
-    from sklearnex.neighbors import NearestNeighbors
-
-    search = NearestNeighbors(n_neighbors=K, algorithm="brute").fit(X.astype("f4"))
-    return search.kneighbors(Q.astype("f4"))[1]
-
-
-def _faiss(X, Q):
-    import faiss
-
-    index = faiss.IndexFlatL2(X.shape[1])
-    index.add(X.astype("f4"))
-    return index.search(Q.astype("f4"), K)[1]
-
-
-def _product(X, Q):
+def _product(X, Q, _):
     rows, queries, block = X.astype("f4").T, Q.astype("f4"), np.empty((2000, len(X)), "f4")
     for start in range(0, len(Q), len(block)):
         np.matmul(queries[start : start + len(block)], rows, out=block)
-
-
-FLAT = {"scikit-learn": _scikit_learn, "scikit-learn-intelex": _intelex, "faiss": _faiss}
-TREES = {
-    "scikit-learn's k-d tree": partial(_scikit_learn, algorithm="kd_tree"),
-    "scipy's k-d tree": lambda X, Q: cKDTree(X).query(Q, K, workers=-1)[1],
-}
 
 
 def _search(rows: int, queries: int, d: int, peers: dict, target: float, runs: int) -> Result:
@@ -62,7 +35,7 @@ def _search(rows: int, queries: int, d: int, peers: dict, target: float, runs: i
     random = np.random.default_rng(d)
     X, Q = random.normal(size=(rows, d)), random.normal(size=(queries, d))
     ours, found = best_of(runs + 1, lambda: Points(X).nearest(Queries(Q), K).rows)
-    timed = {name: best_of(runs, partial(peer, X, Q)) for name, peer in peers.items()}
+    timed = {name: best_of(runs, partial(peer, X, Q, K)) for name, peer in peers.items()}
     fastest = min(timed, key=lambda name: timed[name][0])
     work = f"Exact neighbours, {rows:,} × {d}, {queries:,} queries"
     if (expected := next(iter(timed.values()))[1]) is None:
@@ -73,8 +46,8 @@ def _search(rows: int, queries: int, d: int, peers: dict, target: float, runs: i
 
 
 def search() -> Iterator[Result]:
-    yield _search(100_000, 50_000, 30, FLAT, 2, runs=1)
-    yield _search(20_000, 20_000, 300, FLAT, 1, runs=2)
+    yield _search(100_000, 50_000, 30, BRUTE_FORCE, 2, runs=1)
+    yield _search(20_000, 20_000, 300, BRUTE_FORCE, 1, runs=2)
     yield _search(20_000, 20_000, 300, {"the bare float32 product": _product}, 1 / 1.3, runs=2)
 
 
