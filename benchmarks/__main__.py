@@ -9,7 +9,7 @@ from benchmarks.harness import ROOT
 
 # These would hold the peers to a slower BLAS, or to one core. They are read when numpy loads.
 HANDICAPS = ("OPENBLAS_", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
-BENCHMARKS = {
+SPEED = {
     "paper": "runs.paper",
     "large": "large.neighbours",
     "large-svm": "large.svm",
@@ -28,6 +28,15 @@ BENCHMARKS = {
     "reasons": "reasons.measure",
     "growth": "growth.measure",
 }
+# These take over half an hour together, so they run only by name.
+ACCURACY = {
+    "auto": "accuracy.design_tables",
+    "auto-flights": "accuracy.flights",
+    "auto-classes": "accuracy.several_classes",
+    "auto-unseen": "accuracy.unseen_tables",
+    "auto-large": "accuracy.three_million",
+}
+BENCHMARKS = SPEED | ACCURACY
 
 
 def figure(value: float) -> str:
@@ -42,7 +51,7 @@ def main(names: list[str]) -> int:
     compileall.compile_dir(ROOT / "imbalance_cli", quiet=1)  # as installing a wheel does
     print("| work | peer | imbx | peer's | ratio | goal | answers |\n" + "|---" * 7 + "|")
     met = True
-    for name in names or BENCHMARKS:
+    for name in names or SPEED:
         module, _, function = BENCHMARKS[name].partition(".")
         for result in getattr(import_module(f"benchmarks.{module}"), function)():
             amounts = [f"{figure(amount)} {result.unit}" for amount in (result.ours, result.theirs)]
