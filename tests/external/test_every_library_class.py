@@ -102,8 +102,14 @@ def test_a_classifier_of_two_classes_is_refused_for_three(name, three_classes, e
         by_hand(CLASSIFIERS[name], 0).fit(X, y).predict(X)
 
 
-def test_every_sampler(data, run, plain_loop):
-    found = run(entries(SAMPLERS, "+sklearn.naive_bayes.GaussianNB"), metrics=METRICS)
+@pytest.mark.parametrize("several", [False, True])
+def test_every_sampler(several, request, run, plain_loop):
+    data = request.getfixturevalue("three_classes" if several else "data")
+    found = run(
+        entries(SAMPLERS, "+sklearn.naive_bayes.GaussianNB"),
+        dataset={"path": "data.csv", "multiclass": several},
+        metrics=["f1", "roc-auc"] if several else METRICS,
+    )
     assert len(found) == len(SAMPLERS) > 20
     for name, cls in SAMPLERS.items():
         plain_loop(found[name], *data, lambda seed, cls=cls: [by_hand(cls, seed), GaussianNB()])
