@@ -13,7 +13,8 @@ def gains(rows: Rows, chances: Floats) -> Floats:
 
 class Savings(Metric):
     def of(self, rows: Rows, decisions: Decisions) -> float:
-        return float(gains(rows, rows.y.astype(float))[decisions.labels == 1].sum())
+        # Rounded, so that a sum of cents reads as one on every processor.
+        return round(float(gains(rows, rows.y.astype(float))[decisions.labels == 1].sum()), 6)
 
 
 SAVINGS = Savings("savings", "labels", two_classes_only=True, needs_costs=True)
