@@ -12,9 +12,10 @@ from imbalance_cli.decisions.rule import Rule
 from imbalance_cli.model.saved import CELLS_AT_ONCE, SavedModel
 from imbalance_cli.rows import Rows
 
-# These two set the cost: about 50 predictions for each alert, and 16 more for 4 times the columns.
+# These set the cost: about 40 predictions for each alert, and 16 more for 4 times the columns.
 _STAND_INS = 5
-_FINALISTS = 8  # the columns that are tried with every stand-in
+_FINALISTS = 5  # the columns that are tried with every stand-in, unless more reasons are wanted
+_GROUPS = 16  # that are tried in a round, to find the finalists
 
 _FEW_VALUES = 30  # a number with no more is a code or a count, whose median may be the risky one
 _DECISIVE = 0.1  # of a row's lead over ordinary rows; with less, no column decides on its own
@@ -77,13 +78,13 @@ class Explainer:
             own = labels == label
             donors = random.choice(np.flatnonzero(rows.y == label), (own.sum(), width))
             X[own] = rows.X[donors, np.arange(width)]
-        totals = self.effects(X, labels, 1).clip(0).sum(axis=0)
+        totals = self.effects(X, labels, 2 * _FINALISTS).clip(0).sum(axis=0)
         return totals / (totals.sum() or 1)
 
     def effects(self, X: Floats, labels: Ints, count: int) -> Floats:
         """(rows, columns), and 0 for all but the `count` or more that matter most."""
-        finalists = max(_FINALISTS, count)
-        step = max(1, CELLS_AT_ONCE // (2 * finalists * X.shape[1]))
+        finalists = min(max(_FINALISTS, count + 1), X.shape[1])
+        step = max(1, CELLS_AT_ONCE // (_STAND_INS * finalists * X.shape[1]))
         effects = np.empty(X.shape)
         typical = self._log_odds(self.stand_ins)
         for start in range(0, len(X), step):
@@ -113,7 +114,10 @@ class Explainer:
         rows, width = X.shape
 
         def merits(groups: Ints, stand_in: Floats) -> Floats:
-            """`groups` is (rows, groups, columns of a group), filled up with `width`."""
+            """`groups` is (rows, groups, columns of a group), filled up with `width`.
+
+            `stand_in` is one row for all the groups, or a row for each.
+            """
             chosen = np.zeros((rows, groups.shape[1], width + 1), bool)
             np.put_along_axis(chosen, groups, True, axis=2)
             altered = np.where(chosen[..., :width] != alone, stand_in, X[:, None])
@@ -121,14 +125,18 @@ class Explainer:
             return (found[np.arange(rows), :, labels] - baseline[:, None]) * (1 if alone else -1)
 
         columns = np.tile(np.arange(width), (rows, 1))
+        most_groups = max(_GROUPS, 2 * finalists)
         while (left := columns.shape[1]) > finalists:
-            size = -(-left // (2 * finalists))
+            size = -(-left // most_groups)
             groups = np.pad(columns, [(0, 0), (0, -left % size)], constant_values=width)
             groups = groups.reshape(rows, -1, size)
             ranked = np.argsort(-merits(groups, self.stand_ins[0]), axis=1, kind="stable")
-            best = ranked[:, : finalists if size == 1 else finalists // 2, None]
+            kept = finalists if size == 1 else max(_GROUPS // 4, finalists // 2 + 1)
+            best = ranked[:, :kept, None]
             columns = np.take_along_axis(groups, best, axis=1).reshape(rows, -1)
-        found = np.mean([merits(columns[..., None], row) for row in self.stand_ins[1:]], axis=0)
+        each_time = np.tile(columns, len(self.stand_ins) - 1)[..., None]
+        found = merits(each_time, self.stand_ins[1:].repeat(columns.shape[1], axis=0))
+        found = found.reshape(rows, -1, columns.shape[1]).mean(axis=1)
         effects = np.zeros((rows, width + 1))
         np.put_along_axis(effects, columns, found, axis=1)
         return effects[:, :width]
