@@ -79,11 +79,11 @@ def predict(
       imbx predict claims.imbx next-month.csv --top 20 --reasons 3
     """
     from imbalance_cli.model.predict import Predictor
-    from imbalance_cli.model.scoring import Override
+    from imbalance_cli.model.scoring import Override, Scoring
 
-    predictor = Predictor(_load(model, trust, strict), keep, Override(top, threshold), reasons)
-    predictor.write(datafile, read_options(read), sys.stdout)
-    _end(predictor.scoring.drift.notices(), strict)
+    scoring = Scoring(_load(model, trust, strict), Override(top, threshold), notify)
+    Predictor(scoring, keep, reasons).write(datafile, read_options(read), sys.stdout)
+    _end(scoring.drift.notices(), strict)
 
 
 @click.command()
@@ -109,9 +109,9 @@ def evaluate(
     from imbalance_cli.model.scoring import Override, Scoring
     from imbalance_cli.model.text import evaluation_text
 
-    scoring = Scoring(_load(model, trust, strict), Override(top, threshold))
+    scoring = Scoring(_load(model, trust, strict), Override(top, threshold), notify)
     with redirect_stdout(sys.stderr):
-        report = evaluation(scoring, datafile, read_options(read), trust, notify)
+        report = evaluation(scoring, datafile, read_options(read), trust)
     click.echo(_json(report) if form == "json" else evaluation_text(report))
     _end(report["drift"], strict)
 

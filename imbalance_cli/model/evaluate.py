@@ -1,6 +1,6 @@
 """A saved model's metrics on labelled rows, beside what cross-validation promised."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from imbalance_cli.methods.external.metric import load_metric
 from imbalance_cli.metrics import Counts, Decisions, Metric, find_metric
 from imbalance_cli.metrics.counts import confusion
 from imbalance_cli.model.saved import Estimate, SavedModel, joined
-from imbalance_cli.model.scoring import Scoring, within_cap
+from imbalance_cli.model.scoring import Notify, Scoring, within_cap
 from imbalance_cli.rows import Rows
 
 ALWAYS_SHOWN = ("f1", "precision", "recall")  # any record gives them, whatever its config says
@@ -22,14 +22,10 @@ Report = dict[str, Any]  # as `--format json` prints it
 
 
 def evaluation(
-    scoring: Scoring,
-    data: Path,
-    read: ReadOptions | None,
-    trust: Sequence[str],
-    notify: Callable[[str], None],
+    scoring: Scoring, data: Path, read: ReadOptions | None, trust: Sequence[str]
 ) -> Report:
-    model = scoring.model
-    rows, decisions = _decided(scoring, data, read, notify)
+    model, notify = scoring.model, scoring.notify
+    rows, decisions = _decided(scoring, data, read)
     # Another decision than the stored one was never cross-validated.
     background = model.background
     promised = {e.metric: e for e in background.estimates} if background else {}
@@ -49,9 +45,7 @@ def evaluation(
     return report | {"metrics": metrics, "drift": scoring.drift.notices()}
 
 
-def _decided(
-    scoring: Scoring, data: Path, read: ReadOptions | None, notify: Callable[[str], None]
-) -> tuple[Rows, Decisions]:
+def _decided(scoring: Scoring, data: Path, read: ReadOptions | None) -> tuple[Rows, Decisions]:
     parts, decisions, unlabelled = [], [], 0
     for chunk, decided, _ in scoring.chunks(data, (), read, labelled=True):
         parts.append(chunk.rows.without_features())
@@ -60,7 +54,9 @@ def _decided(
     if not parts:
         raise InputError(f"{data} has no labelled row; use `imbx predict` until the labels are in")
     if unlabelled:
-        notify(f"{data}: left out {unlabelled:,} row{'s' * (unlabelled > 1)} without a label")
+        scoring.notify(
+            f"{data}: left out {unlabelled:,} row{'s' * (unlabelled > 1)} without a label"
+        )
     whole: dict[str, Any] = {
         name: np.concatenate([getattr(part, name) for part in parts])
         for name in ("X", "y", "time", "missed", "alert")
@@ -69,9 +65,7 @@ def _decided(
     return replace(parts[0], **whole), within_cap(joined(decisions), scoring.shortlist.alerts(), 0)
 
 
-def _metrics(
-    model: SavedModel, trust: Sequence[str], notify: Callable[[str], None]
-) -> dict[str, Metric]:
+def _metrics(model: SavedModel, trust: Sequence[str], notify: Notify) -> dict[str, Metric]:
     configured = model.background.metrics if model.background else ["f1", "average-precision"]
     metrics = {}
     for name in dict.fromkeys([*configured, *ALWAYS_SHOWN]):
@@ -86,9 +80,7 @@ def _metrics(
     return metrics
 
 
-def _value(
-    metric: Metric, rows: Rows, decisions: Decisions, notify: Callable[[str], None]
-) -> float | None:
+def _value(metric: Metric, rows: Rows, decisions: Decisions, notify: Notify) -> float | None:
     if metric.needs_costs and (rows.missed is None or rows.alert is None):
         notify(f"{metric.name} is left out, since the file lacks the column of a cost")
     elif metric.reads == "scores" and np.count_nonzero(rows.class_sizes) < 2:

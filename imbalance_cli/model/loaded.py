@@ -14,7 +14,7 @@ from imbalance_cli.errors import InputError
 from imbalance_cli.model.file.saving import load_model
 from imbalance_cli.model.predict import Predictor
 from imbalance_cli.model.saved import SavedModel
-from imbalance_cli.model.scoring import Override
+from imbalance_cli.model.scoring import Override, Scoring
 from imbalance_cli.model.text import inspection
 
 
@@ -49,7 +49,8 @@ class LoadedModel:
         if not isinstance(frame, pd.DataFrame | str | PathLike):
             raise InputError(f"predict takes a DataFrame or a path, not {type(frame).__name__}")
         data = frame if isinstance(frame, pd.DataFrame) else Path(frame)
-        predictor = Predictor(self._saved, _listed(keep), Override(top, threshold), reasons)
+        scoring = Scoring(self._saved, Override(top, threshold), warnings.warn)
+        predictor = Predictor(scoring, _listed(keep), reasons)
         parts = [dict(zip(predictor.names, out, strict=True)) for out in predictor.outputs(data)]
         found = pd.concat(map(pd.DataFrame, parts or [{n: [] for n in predictor.names}]))
         found.index = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(found))
@@ -57,7 +58,7 @@ class LoadedModel:
         for name in _listed(keep):
             if isinstance(data, pd.DataFrame) and name in data:
                 found[name] = data[name].array
-        for notice in predictor.scoring.drift.notices():
+        for notice in scoring.drift.notices():
             warnings.warn(notice, DriftWarning, stacklevel=2)
         for name in predictor.names[len(predictor.names) - reasons :]:
             found[name] = found[name].replace("", np.nan)

@@ -19,8 +19,7 @@ from imbalance_cli.metrics import Decisions
 from imbalance_cli.metrics.savings import gains
 from imbalance_cli.model.new_rows import Chunk
 from imbalance_cli.model.reasons import Explainer, ordinary_class
-from imbalance_cli.model.saved import SavedModel
-from imbalance_cli.model.scoring import TOO_OLD, Override, Scoring, within_cap
+from imbalance_cli.model.scoring import TOO_OLD, Scoring, within_cap
 from imbalance_cli.spreadsheet import as_text
 
 MOST_REASONS = 100
@@ -40,15 +39,14 @@ class _Scored(NamedTuple):
 
 
 class Predictor:
-    def __init__(
-        self, model: SavedModel, keep: Sequence[str], override: Override, reasons: int
-    ) -> None:
+    def __init__(self, scoring: Scoring, keep: Sequence[str], reasons: int) -> None:
+        model = scoring.model
         if reasons and model.background is None:
             raise InputError(f"--reasons cannot be given: {TOO_OLD}")
         if not 0 <= reasons <= MOST_REASONS:
             raise InputError(f"--reasons cannot be {reasons}; give 1 to {MOST_REASONS}")
         self.model, self.keep, self.reasons = model, list(dict.fromkeys(keep)), reasons
-        self.scoring = Scoring(model, override)
+        self.scoring = scoring
         added = ["prediction", *self._figures(), *(f"reason_{n + 1}" for n in range(reasons))]
         if clashes := [name for name in keep if name in added]:
             raise InputError(f"--keep cannot be `{clashes[0]}`; rename that column")

@@ -1,6 +1,6 @@
 """One pass of a saved model over new rows, as `predict` and `evaluate` both make it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ from imbalance_cli.model.new_rows import Chunk, read_chunks
 from imbalance_cli.model.saved import SavedModel
 from imbalance_cli.model.shortlist import Shortlist
 from imbalance_cli.rows import Rows
+
+Notify = Callable[[str], None]
 
 TOO_OLD = (
     "this model is of format 1, which holds no probabilities, reasons, drift checks or estimate; "
@@ -41,14 +43,14 @@ class Override:
 
 
 class Scoring:
-    def __init__(self, model: SavedModel, override: Override) -> None:
+    def __init__(self, model: SavedModel, override: Override, notify: Notify) -> None:
         if override and model.several_classes:
             raise InputError(
                 "--top and --threshold need two classes; sort by a class's probability instead"
             )
         if override.threshold is not None and model.background is None:
             raise InputError(f"--threshold needs probabilities, but {TOO_OLD}")
-        self.model, self.override = model, override
+        self.model, self.override, self.notify = model, override, notify
         self.shortlist = Shortlist(None if override else model.fitted.rule.budget, override.top)
         profiles = model.background.profiles if model.background else []
         self.drift = Drift(profiles, model.reading.columns)
@@ -58,7 +60,7 @@ class Scoring:
     ) -> Iterator[tuple[Chunk, Decisions, Ints]]:
         """Each chunk, its decisions before any cap, and its rows that the cap may let pass."""
         threshold = self.override.threshold
-        for chunk in read_chunks(data, self.model.reading, keep, read, labelled):
+        for chunk in read_chunks(data, self.model.reading, keep, read, labelled, self.notify):
             self._check_columns(chunk.rows, data if isinstance(data, Path) else "the DataFrame")
             self.drift.add(chunk)
             decisions = self.model.decide(chunk.rows)
