@@ -26,7 +26,8 @@ SPEED = {
     "lmnn": "kernels.lmnn",
     "reading": "reading.measure",
     "reasons": "reasons.measure",
-    "growth": "growth.measure",
+    "growth": "growth.commands",
+    "method-growth": "growth.methods",
 }
 # These take over half an hour together, so they run only by name.
 ACCURACY = {

@@ -3,9 +3,8 @@
 The commands run inside this process, on one core, so that start-up does not hide their growth.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,17 +21,17 @@ from imbalance_cli.methods.catalogue import CLASSIFIERS, STRATEGIES, THRESHOLD
 
 # The most that ten times the rows may cost: 10 and 100 times, with room for sorting and for caches.
 LINEAR, QUADRATIC = 20, 200
-METHOD_ROWS, COMMAND_ROWS = 10_000, 200_000
+COMMAND_ROWS = 200_000
+# A method gets the first of these on which it takes a second, so that fixed costs hide nothing.
+METHOD_ROWS = (10_000, 20_000, 50_000, 100_000, 200_000)
 COMPARES_ALL_PAIRS = ("knn", "krnn", "lmnn", "svm", "svr", "smote", "adasyn")  # parts of names
 
 METHODS = [
     *CLASSIFIERS,
-    *(
-        f"{name}+{'logistic' if name != 'smote' else 'gamma-knn'}"
-        for name in (*STRATEGIES, THRESHOLD)
-    ),
+    "smote+gamma-knn",
+    *(f"{name}+logistic" for name in (*STRATEGIES, THRESHOLD)),
 ]
-OF_SEVERAL_CLASSES = ["gamma-knn", "svm-rbf", "auto", "smote+tree", "threshold+logistic"]
+OF_SEVERAL_CLASSES = ["gamma-knn", "svm-rbf", "auto", "smote+logistic", "threshold+logistic"]
 
 RUN = "run {}.yaml --fresh --pdb"  # --pdb keeps the work in this process
 PAYMENTS = {"path": "payments.csv", "target": "fraud", "drop": ["kind"]}
@@ -81,50 +80,65 @@ def _write_payments(rows: int) -> None:
         Path(f"{name}.yaml").write_text(yaml.safe_dump({"methods": ["logistic"]} | config))
 
 
-def _write_numbers(rows: int, method: str, shares: list[float]) -> None:
-    X, y = make_classification(
-        rows, 20, n_informative=8, n_classes=len(shares), weights=shares, random_state=0
-    )
-    pd.DataFrame(X.round(6)).add_prefix("x").assign(label=y).to_csv("numbers.csv", index=False)
-    dataset = {"path": "numbers.csv", "multiclass": len(shares) > 2}
-    config = {"dataset": dataset, "method": method, "cv": {"scheme": "holdout"}}
-    Path("numbers.yaml").write_text(yaml.safe_dump(config))
+def _write_numbers(rows: int) -> None:
+    for name, shares in ("two", [0.95, 0.05]), ("three", [0.85, 0.1, 0.05]):
+        X, y = make_classification(
+            rows, 20, n_informative=8, n_classes=len(shares), weights=shares, random_state=0
+        )
+        pd.DataFrame(X.round(6)).add_prefix("x").assign(label=y).to_csv(f"{name}.csv", index=False)
 
 
-def _imbx(command: str) -> None:
-    done = CliRunner().invoke(main, command.split(), catch_exceptions=False)
-    if done.exit_code:
-        raise RuntimeError(f"imbx {command}: {done.output}")
+def _seconds(command: str, folder: Path, runs: int) -> float:
+    def imbx() -> None:
+        done = CliRunner().invoke(main, command.split(), catch_exceptions=False)
+        if done.exit_code:
+            raise RuntimeError(f"imbx {command}: {done.output}")
+
+    with chdir(folder):
+        return best_of(runs, imbx)[0]
 
 
-def _growth(work: str, command: str, folders: dict[int, Path], allowed: int) -> Result:
-    (few, small), (many, large) = folders.items()
-    with chdir(small):
-        theirs, _ = best_of(2, partial(_imbx, command))  # the first also imports and compiles
-    with chdir(large):
-        ours, _ = best_of(1, partial(_imbx, command))
-    work, peer = f"{work}, {many:,} rows", f"itself, on {few:,}"
-    return Result(work, peer, ours, theirs, 1 / allowed, f"{ours / theirs:.1f} times as long")
+def _result(work: str, rows: int, many: float, few: float, allowed: int) -> Result:
+    growth = f"{many / few:.1f} times as long"
+    return Result(f"{work}, {rows:,} rows", "a tenth of them", many, few, 1 / allowed, growth)
 
 
-def _folders(parent: str, rows: int, write) -> dict[int, Path]:
-    folders = {size: Path(parent, str(size)) for size in (rows // 10, rows)}
-    for size, folder in folders.items():
-        folder.mkdir(exist_ok=True)
+def _folders(parent: str, sizes: Sequence[int], write: Callable[[int], None]) -> dict[int, Path]:
+    folders = {rows: Path(parent, str(rows)) for size in sizes for rows in (size // 10, size)}
+    for rows, folder in folders.items():
+        folder.mkdir()
         with chdir(folder):
-            write(size)
+            write(rows)
     return folders
 
 
-def measure() -> Iterator[Result]:
+def commands() -> Iterator[Result]:
     with TemporaryDirectory() as parent:
-        folders = _folders(parent, COMMAND_ROWS, _write_payments)
+        small, large = _folders(parent, [COMMAND_ROWS], _write_payments).values()
         for work, command in COMMANDS.items():
-            yield _growth(work, command, folders, LINEAR)
-        for methods, shares in (METHODS, [0.95, 0.05]), (OF_SEVERAL_CLASSES, [0.85, 0.1, 0.05]):
-            for method in methods:
-                write = partial(_write_numbers, method=method, shares=shares)
-                allowed = QUADRATIC if any(map(method.count, COMPARES_ALL_PAIRS)) else LINEAR
-                work = f"`{method}`" + ", 3 classes" * (len(shares) > 2)
-                folders = _folders(parent, METHOD_ROWS, write)
-                yield _growth(work, RUN.format("numbers"), folders, allowed)
+            few = _seconds(command, small, runs=2)  # the first also imports and compiles
+            yield _result(work, COMMAND_ROWS, _seconds(command, large, runs=1), few, LINEAR)
+
+
+def _method(method: str, several: bool, folders: dict[int, Path]) -> Result:
+    def seconds(rows: int) -> float:
+        dataset = {"path": "three.csv" if several else "two.csv", "multiclass": several}
+        config = {"dataset": dataset, "method": method, "cv": {"scheme": "holdout"}}
+        (folders[rows] / "method.yaml").write_text(yaml.safe_dump(config))
+        return _seconds(RUN.format("method"), folders[rows], runs=1)
+
+    seconds(min(folders))  # it imports and compiles
+    for rows in METHOD_ROWS:
+        if (many := seconds(rows)) >= 1:
+            break
+    allowed = QUADRATIC if any(map(method.count, COMPARES_ALL_PAIRS)) else LINEAR
+    return _result(
+        f"`{method}`" + ", 3 classes" * several, rows, many, seconds(rows // 10), allowed
+    )
+
+
+def methods() -> Iterator[Result]:
+    with TemporaryDirectory() as parent:
+        folders = _folders(parent, METHOD_ROWS, _write_numbers)
+        yield from (_method(method, False, folders) for method in METHODS)
+        yield from (_method(method, True, folders) for method in OF_SEVERAL_CLASSES)
