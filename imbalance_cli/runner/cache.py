@@ -96,6 +96,9 @@ class Cache:
                 # The journal guards against a kill, and the checksums against a power cut.
                 self._connection.execute("PRAGMA synchronous = OFF")
                 self._connection.execute(
+                    "PRAGMA journal_mode = TRUNCATE"
+                )  # faster than deleting it
+                self._connection.execute(
                     "CREATE TABLE IF NOT EXISTS outcomes (key TEXT PRIMARY KEY, value)"
                 )
             return self._connection.execute(statement, values).fetchall()

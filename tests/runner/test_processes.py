@@ -35,6 +35,7 @@ def test_no_worker_outlives_its_parent_and_finished_work_is_kept(
     workers = run.children(recursive=True)
     assert len(workers) >= 2
     run.send_signal(kill)
+    run.wait(timeout=20)
     wait_until(lambda: not any(map(alive, workers)), seconds=20)
     Path("go").touch()
     assert "Reusing 2 of 10" in imbx("run", "x.yaml").stderr
