@@ -22,13 +22,14 @@ def stratified(y: Ints, folds: int, random: Random) -> Ints:
     return fold_of
 
 
-def class_by_class(y: Ints, folds: int, seed: int) -> Ints:
+def class_by_class(y: Ints, folds: int, seed: int, random: Random) -> Ints:
     """The folds of `StratifiedKFold` before scikit-learn 0.22, which the published table used."""
     fold_of = np.empty(len(y), np.int64)
     for label in range(y.max() + 1):
         members = np.flatnonzero(y == label)
         blocks = np.sort(np.arange(len(members)) % folds)
-        fold_of[members[Random(seed).permutation(len(members))]] = blocks
+        random.seed(seed)  # the same for each class; a new generator would take far longer
+        fold_of[members[random.permutation(len(members))]] = blocks
     return fold_of
 
 

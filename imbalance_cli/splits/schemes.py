@@ -78,7 +78,7 @@ def _divide(rows: Rows, cv: CV, folds: int, seed: int, random: Random) -> Parts:
         assert rows.group is not None
         fold_of = by_group(rows.y, rows.group, folds, random)
     elif cv.scheme == "viola2019":
-        fold_of = class_by_class(rows.y, folds, seed)
+        fold_of = class_by_class(rows.y, folds, seed, random)
     else:
         fold_of = stratified(rows.y, folds, random)
     return [(np.flatnonzero(fold_of != f), np.flatnonzero(fold_of == f)) for f in range(folds)]
