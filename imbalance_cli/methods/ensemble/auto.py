@@ -39,7 +39,7 @@ from imbalance_cli.methods.ensemble.validation import (
 from imbalance_cli.methods.ensemble.values_and_ranks import ValuesAndRanks
 from imbalance_cli.preprocessing import Transform
 from imbalance_cli.stored import stored
-from imbalance_cli.threads import loop_of
+from imbalance_cli.threads import limited_to, loop_of
 
 # The models that measure distances cost most. They added nothing with more rows, or more classes.
 _SMALL = 5000
@@ -47,7 +47,7 @@ _STIFFNESS = 20  # it takes some hundreds of positives to move the weights far f
 _TREES = 40  # in each fold's forest
 
 
-def _mean_of_folds(fit: Fit, training: Training, in_fold: InFold | None = None) -> Validated:
+def _mean_of_folds(fit: Fit, training: Training, in_fold: InFold | None) -> Validated:
     models, scores = cross_fit(fit, training, np.arange(len(training.rows)), in_fold)
     if training.rows.time is not None:  # no fold trains on the latest rows
         models = [models[-1], fit(training)]
@@ -65,12 +65,12 @@ def _less_base_rate(fit: Fit) -> Fit:
 
 
 def _self_validated(
-    fit: Callable[[Training], Validated], training: Training, width: int
+    fit: Callable[[Training], Validated], training: Training, width: int, in_fold: InFold | None
 ) -> Validated:
     """Leaving out one row proves nothing if its group stays in, or if it helped choose features."""
     if rows_are_independent(training) and width <= MOST_FEATURES:
         return left_out(fit, training)
-    return refitted(_less_base_rate(lambda rows: fit(rows).model), training)
+    return refitted(_less_base_rate(lambda rows: fit(rows).model), training, in_fold)
 
 
 def _after(step: Transform, member: Validated) -> Validated:
@@ -83,26 +83,35 @@ def _forest(features: Features) -> Validated:
     forests = _mean_of_folds(
         _less_base_rate(lambda rows: fit_forest(rows, _TREES)[0]),
         binned,
-        lambda train: features.in_fold(train, bins, binned.X),
+        lambda train: features.binned_in_fold(train, bins, binned.X),
     )
     return _after(bins, forests)
 
 
+def _by_distance(training: Training, remade: InFold | None) -> dict[str, Validated]:
+    step, width = ValuesAndRanks.fit(training.X), training.X.shape[1]
+    described = with_features(training, step(training.X))
+    in_fold = (lambda train: step(remade(train))) if remade else None
+    return {
+        "neighbours": _after(step, stack_ratios(described, by_own_forest, in_fold)),
+        "kernel": _after(step, _self_validated(fit_kernel, described, width, in_fold)),
+        "ellipsoids": _after(step, _mean_of_folds(fit_ellipsoids, described, in_fold)),
+    }
+
+
 def members(features: Features, by_distance: bool) -> dict[str, Validated]:
-    training = features.training
-    width, found = training.X.shape[1], {}
+    training, found = features.training, {}
+    # Smooth models cannot single out a key, so their folds need new rates only by time.
+    in_fold = None if training.rows.time is None else features.in_fold
     with loop_of(2) as loop:  # boosting is about half of the work
         found["boosting"] = fit_boosting(features)
         loop.step()
         found["forest"] = _forest(features)
-        found["additive"] = _self_validated(fit_additive, training, width)
-    if by_distance:
-        step = ValuesAndRanks.fit(training.X)
-        described = with_features(training, step(training.X))
-        found["neighbours"] = _after(step, stack_ratios(described, by_own_forest))
-        found["kernel"] = _after(step, _self_validated(fit_kernel, described, width))
-        found["ellipsoids"] = _after(step, _mean_of_folds(fit_ellipsoids, described))
-    return found
+        with limited_to(1):  # as each fold may copy the table
+            found["additive"] = _self_validated(
+                fit_additive, training, training.X.shape[1], in_fold
+            )
+    return found | (_by_distance(training, in_fold) if by_distance else {})
 
 
 def _blend(training: Training, by_distance: bool) -> tuple[Transform, Validated]:

@@ -86,7 +86,7 @@ def fit_boosting(features: Features) -> Validated:
     binned, by_time = bins(training.X), training.rows.time is not None
     trains = [train for train, _ in parts] + [np.arange(len(y))] * by_time
     boosters = [
-        _Booster(features.in_fold(train, bins, binned).T, y, train, [training.seed, fold])
+        _Booster(features.binned_in_fold(train, bins, binned).T, y, train, [training.seed, fold])
         for fold, train in enumerate(trains)
     ]
     rate = _RATE * float(np.clip(np.cbrt(len(y) / 20_000), 1, 5))

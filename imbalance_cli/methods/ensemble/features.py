@@ -1,6 +1,7 @@
 """What `auto` makes of typed columns: numbers in their order, marks, and rates."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from imbalance_cli.methods.ensemble.fields import (
 from imbalance_cli.methods.ensemble.validation import with_features
 from imbalance_cli.preprocessing import Transform
 from imbalance_cli.preprocessing.calendar import PARTS
-from imbalance_cli.preprocessing.rates import Rates
+from imbalance_cli.preprocessing.rates import FOLDS, Rates
 from imbalance_cli.rows import Rows
 
 _FEW_VALUES = 8  # up to here a category is one-hot; past it, a tree does better with its rate
@@ -30,53 +31,70 @@ _DAYS_FOR_MONTHS = 365 + 90
 _ROWS_TO_SINGLE_OUT = 5  # with fewer to a key, trees did no better than chance on noise
 
 
+class _Rates(Rates):
+    """By time, a row's rate comes from other periods, the later ones too.
+
+    Counts of earlier rows alone grow with time, and so would tell a row's place in it.
+    """
+
+    def __init__(self, rows: Rows, table: Training) -> None:
+        super().__init__(replace(rows, time=None), table.cv, table.seed)
+        if rows.time is not None:
+            self.fold_of = rows.time.argsort(kind="stable").argsort() * FOLDS // len(rows)
+
+
 class Features:
     """`step` makes them of new rows, and `training` holds those of the training rows."""
 
     def __init__(self, table: Training, keys: Sequence[list[Field]] = ()) -> None:
-        self.table, X = table, table.X
-        parts = list(_plain_parts(table.rows))
-        keys = [
-            [field] for field in fields_of(table.rows) if _has_many_values(field, table.rows)
-        ] + [*keys]
+        rows, parts = table.rows, list(_plain_parts(table.rows))
+        keys = [*([field] for field in fields_of(rows) if _has_many_values(field, rows)), *keys]
         if not (parts or keys):
             parts = [Marks(Field(0), np.array([np.inf]))]  # a constant, as a model needs a column
-        widths = [part(X[:0]).shape[1] for part in parts] + [2] * len(keys)
-        places = [
-            slice(end - width, end) for width, end in zip(widths, np.cumsum(widths), strict=True)
-        ]
+        widths = [part(rows.X[:0]).shape[1] for part in parts] + [2] * len(keys)
+        places = list(map(slice, np.cumsum(widths) - widths, np.cumsum(widths)))
 
-        matrix = np.empty((len(X), sum(widths)), order="F")  # filled by parts, to hold it only once
+        matrix = np.empty((len(rows), sum(widths)), order="F")  # filled by parts, to save memory
         for part, place in zip(parts, places, strict=False):
-            matrix[:, place] = part(X)
-        self.rated: list[tuple[KeyRates, slice]] = []
+            matrix[:, place] = part(rows.X)
+        self._rated: list[tuple[KeyRates, slice]] = []
         for key, place in zip(keys, places[len(parts) :], strict=True):
-            rated, matrix[:, place] = key_rates(key, Rates(table.rows, table.cv, table.seed))
-            self.rated.append((rated, place))
-        self.step = SideBySide(parts + [rated for rated, _ in self.rated])
-        self.training = with_features(table, matrix)
+            rated, matrix[:, place] = key_rates(key, _Rates(rows, table))
+            self._rated.append((rated, place))
+        self._table, self.training = table, with_features(table, matrix)
+        self.step = SideBySide(parts + [rated for rated, _ in self._rated])
 
-    def in_fold(self, train: Ints, bins: Bins, binned: Floats) -> Floats:
-        """The `binned` features, with their rates made anew from the rows `train` alone.
+    def in_fold(self, train: Ints) -> Floats:
+        """The features of all rows, with the rates made anew from the rows `train` alone."""
+        return _patched(self.training.X, list(self._rates_in_fold(train)))
 
-        A key's rate is lower in the folds that hold its positives. Trees that can single out the
-        key learn this, and would seem to predict held-out rows whose labels are in the rates.
+    def binned_in_fold(self, train: Ints, bins: Bins, binned: Floats) -> Floats:
+        """The same, for features that are already in `bins`."""
+        remade = self._rates_in_fold(train)
+        return _patched(binned, [(place, Bins(bins.edges[place])(new)) for place, new in remade])
+
+    def _rates_in_fold(self, train: Ints) -> Iterator[tuple[slice, Floats]]:
+        """The rates by which a fold's held-out labels could reach its model, and their places.
+
+        By time, that is all of them. Otherwise: a key's rate is lower in the folds that hold its
+        positives, which trees learn if the key has rows enough to be singled out.
         """
-        table = self.table
-        risky = [
-            pair for pair in self.rated if len(binned) > _ROWS_TO_SINGLE_OUT * len(pair[0].keys)
-        ]
-        if not risky:
-            return binned
-        rates = Rates(table.rows.without_features().take(train), table.cv, table.seed)
-        binned = binned.copy(order="F")
-        for rated, place in risky:
-            codes = rated.codes(table.X)
-            lines, own = rates_in_logs(rates, codes[train], len(rated.keys))
-            columns = lines[codes]
-            columns[train] = own
-            binned[:, place] = Bins(bins.edges[place])(columns)
-        return binned
+        rows = self._table.rows
+        for rated, place in self._rated:
+            if rows.time is not None or len(rows) > _ROWS_TO_SINGLE_OUT * len(rated.keys):
+                rates = _Rates(rows.without_features().take(train), self._table)
+                codes = rated.codes(rows.X)
+                lines, own = rates_in_logs(rates, codes[train], len(rated.keys))
+                columns = lines[codes]
+                columns[train] = own
+                yield place, columns
+
+
+def _patched(X: Floats, patches: list[tuple[slice, Floats]]) -> Floats:
+    X = X.copy(order="F") if patches else X
+    for place, columns in patches:
+        X[:, place] = columns
+    return X
 
 
 def fields_of(rows: Rows) -> list[Field]:

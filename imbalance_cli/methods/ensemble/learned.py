@@ -13,6 +13,7 @@ from imbalance_cli.methods.ensemble.deciding import fit_each_class, steady_cut
 from imbalance_cli.methods.ensemble.importance import Measure, by_scikit_learn
 from imbalance_cli.methods.ensemble.stacking import Sum, stack
 from imbalance_cli.methods.ensemble.validation import (
+    InFold,
     Transformed,
     Validated,
     fold_notes,
@@ -63,9 +64,9 @@ def _mean_distances(rows: Floats, queries: Queries, wanted: Sequence[int]) -> Fl
     return (distances.cumsum(axis=1)[:, sizes - 1] / sizes).T + 1e-9
 
 
-def stack_ratios(training: Training, measure: Measure) -> Validated:
+def stack_ratios(training: Training, measure: Measure, in_fold: InFold | None = None) -> Validated:
     """The ratios, weighed into log-odds. `training` holds values and ranks."""
-    ratios = refitted(lambda rows: DistanceRatios.fit(rows, measure), training)
+    ratios = refitted(lambda rows: DistanceRatios.fit(rows, measure), training, in_fold)
     return stack([ratios], training.rows.is_positive, _STIFFNESS)
 
 

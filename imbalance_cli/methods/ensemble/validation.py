@@ -123,10 +123,10 @@ def cross_fit(
     return list(models), in_order
 
 
-def refitted(fit: Fit, training: Training) -> Validated:
+def refitted(fit: Fit, training: Training, in_fold: InFold | None = None) -> Validated:
     """A model fitted on a sample of all the rows, with the scores of its like in the folds."""
     kept = sample(training)
-    return Validated(fit(part(training, kept)), cross_fit(fit, training, kept)[1])
+    return Validated(fit(part(training, kept)), cross_fit(fit, training, kept, in_fold)[1])
 
 
 def left_out(fit: Callable[[Training], Validated], training: Training) -> Validated:

@@ -181,3 +181,24 @@ def test_by_time_the_probabilities_hold_though_the_final_models_see_a_sample(mon
     training = Training(Rows(X[:3000], y[:3000], time=np.arange(3000.0)), cv=CV("time"))
     scores, _ = predict(Auto(), training, X[3000:])
     assert scores.mean() == pytest.approx(chances[3000:].mean(), rel=0.12)
+
+
+def test_by_time_no_fold_learns_from_later_labels():
+    """Each shop is good or bad for ever, but has just two rows, one in each half of the time."""
+    random, shops = np.random.default_rng(0), np.tile(np.arange(450), 2)
+    X = np.column_stack([shops, random.normal(size=900)])
+    y, columns = (random.random(450) < 0.3)[shops], (Column("shop", "category"), Column("x"))
+    training = Training(Rows(X, y, columns, time=np.arange(900.0)), cv=CV("time"))
+    for name, member in auto.members(Features(training), by_distance=True).items():
+        assert roc_auc_score(y[150:450], member.scores[0, 150:450]) < 0.6, name
+
+
+def test_late_labels_do_not_make_known_customers_look_clean(monkeypatch):
+    monkeypatch.setattr(auto, "_SMALL", 0)
+    X, y, _ = known_chances(5000, 0)
+    X[:, 3], y[2200:3000] = np.random.default_rng(1).integers(300, size=5000), False
+    columns, means = (*map(Column, "abc"), Column("customer", "category")), []
+    for width in (3, 4):
+        rows = Rows(X[:3000, :width], y[:3000], columns[:width], time=np.arange(3000.0))
+        means.append(predict(Auto(), Training(rows, cv=CV("time")), X[3000:, :width])[0].mean())
+    assert means[1] > 0.9 * means[0]
