@@ -103,4 +103,5 @@ def measure() -> Iterator[Result]:
         yield scoring(Path(name), path)
         for what, spelling in (("ISO", "%Y-%m-%d %H:%M:%S"), ("day-first", "%d/%m/%Y %H:%M:%S")):
             write_timestamps(path, spelling)
-            yield reading(path, f"distinct {what} timestamps", spelling)
+            told = "ISO8601" if what == "ISO" else spelling  # pandas's fastest way for each
+            yield reading(path, f"distinct {what} timestamps", told)

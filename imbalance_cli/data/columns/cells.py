@@ -63,7 +63,11 @@ class Cells:
 
     @cached_property
     def sample(self) -> "Cells":
-        return replace(self, values=self.values[:: len(self.values) // SAMPLE + 1])
+        step = len(self.values) // SAMPLE + 1
+        if step == 1 or not isinstance(self.values, Texts):
+            return replace(self, values=self.values[::step])
+        chunks = pa.table([self.values], ["texts"])[0].chunks  # as one stride would copy them all
+        return replace(self, values=Texts(pa.concat_arrays([chunk[::step] for chunk in chunks])))
 
     def filled(self) -> pa.Array:
         """Each row's text, as a number or a date is read: null if it is missing."""

@@ -25,17 +25,15 @@ def kind_of(cells: Cells, declared: Kind) -> Kind:
     found = zip(some_cells.texts, some_cells.counts.tolist(), strict=True)
     filled = [(text, count) for text, count in found if text.casefold() not in MISSING]
     texts, counts = [text for text, _ in filled], np.array([count for _, count in filled])
+    if texts and not nominal and all(map(date_format, texts[:: len(texts) // 50 + 1])):
+        return "date"
     if nominal or cells.plain is None:
         keys = set(map(key, texts))
         if keys <= {"0", "1"}:
             return "number"
         if is_boolean(keys) and len(set(map(key, cells.texts)) - MISSING) == len(keys):
             return "boolean"
-    if nominal:
-        return "category"
-    if texts and all(map(date_format, texts[:100])):
-        return "date"
-    if _padded(texts) and 2 * len(texts) <= counts.sum():
+    if nominal or (_padded(texts) and 2 * len(texts) <= counts.sum()):
         return "category"
     return "number" if cells.plain is not None else _kind_of_mixture(texts, counts)
 
