@@ -35,6 +35,7 @@ ACCURACY = {
     "auto-flights": "accuracy.flights",
     "auto-classes": "accuracy.several_classes",
     "auto-unseen": "accuracy.unseen_tables",
+    "auto-small": "held_out.small_tables",
     "auto-large": "accuracy.three_million",
 }
 BENCHMARKS = SPEED | ACCURACY

@@ -20,6 +20,7 @@ from imbalance_cli.geometry.tree import build_tree
 
 _UNDERFLOW = 1e-30
 _SAMPLE = 64  # rows that set the centre and the scale
+_WILD = 100  # times the usual distance from the centre; such values are clipped
 _SHORTS_ARE_FASTER = platform.machine().lower() in ("x86_64", "amd64")
 _FEATURES_FOR_SHORTS = 8
 _ROUNDINGS_PER_LEAF = 200  # across most leaves, or too many rows would pass the filter
@@ -52,8 +53,9 @@ def build_index(X: Floats, weights: Floats, tie: float, manhattan: bool, depth: 
     term, rounding = DIFFERENCE if manhattan else PRODUCT, 0.0
     scale = 1 / (float(np.maximum.reduce(tree.high[0] - tree.low[0])) or 1.0)
     if depth and d >= _FEATURES_FOR_SHORTS and _SHORTS_ARE_FASTER and not manhattan:
-        usual = np.sort(np.abs(sample - centre).max(axis=1))[len(sample) * 15 // 16]
-        fine = _largest_short(d) / (3 * float(usual) or 1.0)
+        extents = np.abs(sample - centre).max(axis=1)
+        widest = extents[extents <= _WILD * np.median(extents)].max()
+        fine = _largest_short(d) / (2 * float(widest) or 1.0)
         leaves = np.sort(np.linalg.norm((tree.high - tree.low)[2**depth - 1 :], axis=1))
         if fine * leaves[len(leaves) // 10] > _ROUNDINGS_PER_LEAF * np.sqrt(d):
             term, scale, rounding = SHORT_PRODUCT, fine, float(np.sqrt(d * weights.max()))
