@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from imbalance_cli.arrays import Floats
+from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Classifier, Model, Params, Prediction, Training
 from imbalance_cli.methods.ensemble.additive import fit_additive
@@ -25,6 +26,7 @@ from imbalance_cli.methods.ensemble.stacking import Sum, stack
 from imbalance_cli.methods.ensemble.validation import (
     Fit,
     InFold,
+    Read,
     Transformed,
     Validated,
     cross_fit,
@@ -39,7 +41,7 @@ from imbalance_cli.methods.ensemble.validation import (
 from imbalance_cli.methods.ensemble.values_and_ranks import ValuesAndRanks
 from imbalance_cli.preprocessing import Transform
 from imbalance_cli.stored import stored
-from imbalance_cli.threads import limited_to, loop_of
+from imbalance_cli.threads import loop_of
 
 # The models that measure distances cost most. They added nothing with more rows, or more classes.
 _SMALL = 5000
@@ -83,15 +85,20 @@ def _forest(features: Features) -> Validated:
     forests = _mean_of_folds(
         _less_base_rate(lambda rows: fit_forest(rows, _TREES)[0]),
         binned,
-        lambda train: features.binned_in_fold(train, bins, binned.X),
+        lambda train: features.binned_in_fold(train, bins, binned.X).__getitem__,
     )
     return _after(bins, forests)
+
+
+def _then(step: Transform, in_fold: InFold, train: Ints) -> Read:
+    read = in_fold(train)
+    return lambda rows: step(read(rows))
 
 
 def _by_distance(training: Training, remade: InFold | None) -> dict[str, Validated]:
     step, width = ValuesAndRanks.fit(training.X), training.X.shape[1]
     described = with_features(training, step(training.X))
-    in_fold = (lambda train: step(remade(train))) if remade else None
+    in_fold = partial(_then, step, remade) if remade else None
     return {
         "neighbours": _after(step, stack_ratios(described, by_own_forest, in_fold)),
         "kernel": _after(step, _self_validated(fit_kernel, described, width, in_fold)),
@@ -107,10 +114,7 @@ def members(features: Features, by_distance: bool) -> dict[str, Validated]:
         found["boosting"] = fit_boosting(features)
         loop.step()
         found["forest"] = _forest(features)
-        with limited_to(1):  # as each fold may copy the table
-            found["additive"] = _self_validated(
-                fit_additive, training, training.X.shape[1], in_fold
-            )
+        found["additive"] = _self_validated(fit_additive, training, training.X.shape[1], in_fold)
     return found | (_by_distance(training, in_fold) if by_distance else {})
 
 

@@ -18,7 +18,7 @@ from imbalance_cli.methods.ensemble.fields import (
     key_rates,
     rates_in_logs,
 )
-from imbalance_cli.methods.ensemble.validation import with_features
+from imbalance_cli.methods.ensemble.validation import Read, with_features
 from imbalance_cli.preprocessing import Transform
 from imbalance_cli.preprocessing.calendar import PARTS
 from imbalance_cli.preprocessing.rates import FOLDS, Rates
@@ -64,12 +64,13 @@ class Features:
         self._table, self.training = table, with_features(table, matrix)
         self.step = SideBySide(parts + [rated for rated, _ in self._rated])
 
-    def in_fold(self, train: Ints) -> Floats:
-        """The features of all rows, with the rates made anew from the rows `train` alone."""
-        return _patched(self.training.X, list(self._rates_in_fold(train)))
+    def in_fold(self, train: Ints) -> Read:
+        """The features, with the rates made anew from the rows `train` alone."""
+        X, remade = self.training.X, list(self._rates_in_fold(train))
+        return lambda rows: _patched(X[rows], [(place, new[rows]) for place, new in remade])
 
     def binned_in_fold(self, train: Ints, bins: Bins, binned: Floats) -> Floats:
-        """The same, for features that are already in `bins`."""
+        """The same for all rows at once, where the features are already in `bins`."""
         remade = self._rates_in_fold(train)
         return _patched(binned, [(place, Bins(bins.edges[place])(new)) for place, new in remade])
 

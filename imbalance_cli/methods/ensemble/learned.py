@@ -59,7 +59,7 @@ class DistanceRatios(Model):
 
 def _mean_distances(rows: Floats, queries: Queries, wanted: Sequence[int]) -> Floats:
     """(sizes, queries). Never 0, so that a query on rows of both classes has the ratio ½."""
-    sizes = np.minimum(wanted, len(rows))
+    sizes = np.clip(wanted, 1, len(rows))
     distances = Points(rows).nearest(queries, int(sizes[-1])).distances
     return (distances.cumsum(axis=1)[:, sizes - 1] / sizes).T + 1e-9
 

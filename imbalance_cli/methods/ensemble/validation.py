@@ -1,7 +1,7 @@
 """Fitting a model, and scoring each training row by a like model that has not seen it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,8 @@ _FOLDS = 5  # each model then sees four fifths of the rows, and so behaves like 
 _ROWS_AT_ONCE = 16_384  # so that what is made of them stays in the processor's cache
 
 Fit = Callable[[Training], Model]
-InFold = Callable[[Ints], Floats]  # the features of all rows, as made from these training rows
+Read = Callable[[Ints], Floats]  # the features of these rows
+InFold = Callable[[Ints], Read]  # of features that are made from these training rows alone
 
 
 class Validated(NamedTuple):
@@ -51,8 +52,8 @@ def in_blocks(score: Callable[[slice], Floats], rows: int) -> Floats:
     return np.hstack(thread_map(lambda start: score(slice(start, start + _ROWS_AT_ONCE)), starts))
 
 
-def scores_of(model: Model, X: Floats, rows: Ints) -> Floats:
-    return in_blocks(lambda block: model.predict(Queries(X[rows[block]])).scores, len(rows))
+def _scores(model: Model, read: Read, rows: Ints) -> Floats:
+    return in_blocks(lambda block: model.predict(Queries(read(rows[block]))).scores, len(rows))
 
 
 def sample(training: Training, most: int = MOST_ROWS) -> Ints:
@@ -112,10 +113,10 @@ def cross_fit(
     def run(fold: int) -> tuple[Model, Floats]:
         train, test = parts[fold]
         kept = train[np.isin(train, usable)]
-        own = with_features(training, in_fold(train)) if in_fold else training
-        seen = part(own, kept if len(np.unique(y[kept])) > 1 else train)
-        model = fit(replace(seen, seed=(training.seed + fold) % 2**32))
-        return model, scores_of(model, own.X, test)
+        kept = kept if len(np.unique(y[kept])) > 1 else train
+        read = in_fold(train) if in_fold else training.X.__getitem__
+        model = fit(Training(Rows(read(kept), y[kept]), (training.seed + fold) % 2**32))
+        return model, _scores(model, read, test)
 
     models, scores = zip(*thread_map(run, range(len(parts))), strict=True)
     in_order = np.full((len(scores[0]), len(y)), np.nan)
@@ -135,5 +136,5 @@ def left_out(fit: Callable[[Training], Validated], training: Training) -> Valida
     unseen = np.delete(np.arange(len(training.rows)), kept)
     scores = np.empty((1, len(training.rows)))
     model, scores[:, kept] = fit(part(training, kept))
-    scores[:, unseen] = scores_of(model, training.X, unseen)
+    scores[:, unseen] = _scores(model, training.X.__getitem__, unseen)
     return Validated(model, scores)
