@@ -14,6 +14,7 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.config.schema import ReadOptions
+from imbalance_cli.data.columns.cells import text_of
 from imbalance_cli.errors import InputError
 from imbalance_cli.metrics import Decisions
 from imbalance_cli.metrics.savings import gains
@@ -35,7 +36,7 @@ class _Scored(NamedTuple):
     gains: Floats
     suspects: Ints  # the rows that may need reasons
     X: Floats  # of the suspects
-    typed: list[list[str]]  # their cells
+    typed: list[list[Any]]  # their cells, by column
 
 
 class Predictor:
@@ -81,8 +82,7 @@ class Predictor:
         if self.model.several_classes:
             running = np.flatnonzero(decisions.labels != self._ordinary)
         suspects = running if self.reasons else running[:0]
-        columns = range(rows.X.shape[1])
-        typed = [[chunk.typed(row, column) for column in columns] for row in suspects.tolist()]
+        typed = [cells.values[suspects].tolist() for cells in chunk.cells if len(suspects)]
         return _Scored(chunk.kept, decisions, gain, suspects, rows.X[suspects], typed)
 
     @property
@@ -109,7 +109,7 @@ class Predictor:
         for alert, columns in zip(alerts.tolist(), found.tolist(), strict=True):
             for text, column in zip(texts, columns, strict=True):
                 if column >= 0:
-                    cell = scored.typed[alert][column]
+                    cell = text_of(scored.typed[column][alert]).strip()
                     text[rows[alert]] = f"{names[column]} {f'= {cell}' if cell else 'is empty'}"
             texts[0][rows[alert]] = texts[0][rows[alert]] or "no single column stands out"
         return texts

@@ -12,9 +12,9 @@ from imbalance_cli.decisions.rule import Rule
 from imbalance_cli.model.saved import CELLS_AT_ONCE, SavedModel
 from imbalance_cli.rows import Rows
 
-# These set the cost: about 40 predictions for each alert, and 16 more for 4 times the columns.
-_STAND_INS = 5
-_FINALISTS = 5  # the columns that are tried with every stand-in, unless more reasons are wanted
+# These set the cost: about 30 predictions for each alert, and 16 more for 4 times the columns.
+_STAND_INS = 4
+_FINALISTS = 4  # the columns that are tried with every stand-in, unless more reasons are wanted
 _GROUPS = 16  # that are tried in a round, to find the finalists
 
 _FEW_VALUES = 30  # a number with no more is a code or a count, whose median may be the risky one
@@ -38,8 +38,8 @@ def stand_ins_of(rows: Rows) -> Floats:
         order = (
             np.argsort(rare / (usual + rare), kind="stable") if coded else np.arange(len(values))
         )
-        spread = values[order[np.searchsorted(usual[order].cumsum(), middles)]]
-        calmest = values[np.argmax(usual - rare)] if coded else spread[_STAND_INS // 2]
+        median, *spread = values[order[np.searchsorted(usual[order].cumsum(), [0.5, *middles])]]
+        calmest = values[np.argmax(usual - rare)] if coded else median
         stand_ins[:, at] = calmest, *spread
     return stand_ins
 
@@ -78,7 +78,7 @@ class Explainer:
             own = labels == label
             donors = random.choice(np.flatnonzero(rows.y == label), (own.sum(), width))
             X[own] = rows.X[donors, np.arange(width)]
-        totals = self.effects(X, labels, 2 * _FINALISTS).clip(0).sum(axis=0)
+        totals = self.effects(X, labels, _GROUPS).clip(0).sum(axis=0)
         return totals / (totals.sum() or 1)
 
     def effects(self, X: Floats, labels: Ints, count: int) -> Floats:

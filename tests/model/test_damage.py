@@ -134,6 +134,7 @@ def with_node(members, field, value):
     ],
 )
 def test_scikit_learns_trees_in_format_1(imbx, name, field, value):
+    pytest.importorskip("sklearn", "1.9")  # which saved them
     Path("m").write_bytes(with_node(members_of((OLD / f"{name}.imbx").read_bytes()), field, value))
     assert "index that is out of range" in imbx("predict", "m", OLD / "new.csv", status=2).stderr
 
