@@ -7,10 +7,13 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.preprocessing.pipeline import Transform
+from imbalance_cli.rows import Rows
 from imbalance_cli.stored import stored
 
 Part = Literal["hour", "weekday", "month"]
 PARTS: tuple[Part, ...] = ("hour", "weekday", "month")
+# A year and a quarter. In less, the latest months occur once, and so are a place in time.
+_DAYS_FOR_MONTHS = 456
 
 
 def calendar_part(days: Floats, part: Part) -> Floats:
@@ -25,6 +28,21 @@ def calendar_part(days: Floats, part: Part) -> Floats:
     else:
         values = seconds.astype("M8[s]").astype("M8[M]").astype(np.int64) % 12
     return np.where(known, values, np.nan)
+
+
+def telling_parts(rows: Rows) -> list[tuple[int, Part]]:
+    """The parts of each date that may be learned from, with that date's column."""
+    return [
+        (i, part)
+        for i, column in enumerate(rows.columns)
+        for part in (PARTS if column.kind == "date" else ())
+        if _span(calendar_part(rows.X[:, i], part)) > 0
+        if not (part == "month" and column.calendar_only and _span(rows.X[:, i]) < _DAYS_FOR_MONTHS)
+    ]
+
+
+def _span(values: Floats) -> float:
+    return float(np.fmax.reduce(values) - np.fmin.reduce(values))
 
 
 @stored("add-calendar", "source", "parts")

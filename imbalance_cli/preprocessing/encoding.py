@@ -6,7 +6,7 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.config.schema import CV
-from imbalance_cli.preprocessing.calendar import PARTS, AddCalendar, calendar_part
+from imbalance_cli.preprocessing.calendar import AddCalendar, telling_parts
 from imbalance_cli.preprocessing.pipeline import Pipeline, Role, Transform
 from imbalance_cli.preprocessing.rates import MISSING, AddRates, Rates
 from imbalance_cli.rows import Rows
@@ -64,20 +64,10 @@ def encode(rows: Rows, cv: CV, seed: int, complete: bool = False) -> Pipeline:
 
 def _add_calendar(pipeline: Pipeline, rows: Rows) -> range:
     """Add the parts of each date that vary, and return their columns."""
-    varying = [
-        (i, part)
-        for i, column in enumerate(rows.columns)
-        for part in PARTS
-        if column.kind == "date" and _varies(calendar_part(rows.X[:, i], part))
-    ]
-    if varying:
+    if varying := telling_parts(rows):
         pipeline.add(AddCalendar(*map(list, zip(*varying, strict=True))))  # type: ignore[arg-type]
         pipeline.origins += varying
     return range(rows.X.shape[1], pipeline.X.shape[1])
-
-
-def _varies(values: Floats) -> bool:
-    return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
 
 
 def _fill_gaps(pipeline: Pipeline, coded: set[int], unused: set[int]) -> None:

@@ -93,7 +93,8 @@ def test_calendar_parts_are_those_of_pandas(seconds):
     ("days", "calendar_only", "roles"),
     [
         (np.arange(99) / 3, False, {"value", "hour", "weekday", "month"}),
-        (np.arange(99) / 3, True, {"hour", "weekday", "month"}),
+        (np.arange(99) / 3, True, {"hour", "weekday"}),
+        (np.arange(99) * 5.1, True, {"hour", "weekday", "month"}),
         (np.arange(20.0), False, {"value", "weekday"}),
         (np.array([0, 7, np.nan]), False, {"value", "gap"}),
     ],

@@ -8,7 +8,7 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
-from imbalance_cli.preprocessing.calendar import PARTS, calendar_part
+from imbalance_cli.preprocessing.calendar import calendar_part, telling_parts
 from imbalance_cli.rows import Rows
 from imbalance_cli.stored import stored
 
@@ -38,11 +38,8 @@ class TableForm:
                 form._add(column.name, i, "category", codes, [column.levels[c] for c in codes])
             elif not column.calendar_only:
                 form._add(column.name, i, "number", [], [])
-        for i, column in enumerate(columns):
-            for part in PARTS if column.kind == "date" else ():
-                values = calendar_part(rows.X[:, i], part)
-                if np.fmin.reduce(values) < np.fmax.reduce(values):
-                    form._add(f"{column.name}_{part}", i, part, [], [])
+        for i, part in telling_parts(rows):
+            form._add(f"{columns[i].name}_{part}", i, part, [], [])
         if plain_names:
             form.names = [re.sub(r'[\[\]{}<":,\s]', "_", name) for name in form.names]
         form.names = _distinct(form.names)
