@@ -57,3 +57,16 @@ def test_a_slice_matches_its_record(imbx, name):
         for folder in (Path("results/x"), ROOT / "results" / name)
     )
     assert found.to_dict() == pytest.approx(recorded[found.index].to_dict(), abs=tolerance + 1e-12)
+
+
+def test_auto_keeps_to_its_record_where_plain_gamma_knn_would_not(imbx):
+    datasets, tolerance = ["glass", "autompg", "hayes", "libras"], 0.02
+    config = yaml.safe_load((ROOT / "configs/best.yaml").read_bytes())
+    methods = [config["methods"][0], "auto"]
+    Path("x.yaml").write_text(yaml.safe_dump(config | {"datasets": datasets, "methods": methods}))
+    imbx("run", "x.yaml")
+    found = pd.read_csv("results/x/folds.csv").groupby("method").f1.mean()
+    record = pd.read_csv(ROOT / "results/best/folds.csv")
+    recorded = record[record.dataset.isin(datasets) & (record.method == "auto")].f1.mean()
+    assert found["auto"] == pytest.approx(recorded, abs=tolerance)
+    assert found["γkNN"] < recorded - 2 * tolerance

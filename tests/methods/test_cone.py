@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from imbalance_cli.methods.searches.cone import Attempt, class_weights, cone, next_t
+from imbalance_cli.methods.searches.cone import Probe, class_weights, cone, next_t
 from imbalance_cli.metrics.counts import Counts, f_beta
 
 SEEDS, BETAS = st.integers(0, 2**32 - 1), st.sampled_from([0.5, 1.0, 2.0])
@@ -16,7 +16,7 @@ def random_classifiers(seed):
 
 
 def minimiser(classifiers, t, beta):
-    return Attempt(t, min(classifiers, key=lambda c: np.dot(class_weights(t, beta), (c.fp, c.fn))))
+    return Probe(t, min(classifiers, key=lambda c: np.dot(class_weights(t, beta), (c.fp, c.fn))))
 
 
 @settings(max_examples=400)
@@ -48,4 +48,4 @@ def test_the_search_starts_at_a_half_and_tries_nothing_twice(seed, beta):
 
 
 def test_it_stops_at_a_perfect_classifier():
-    assert next_t([Attempt(0.5, Counts(10, 0, 0, 90))], 1.0) is None
+    assert next_t([Probe(0.5, Counts(10, 0, 0, 90))], 1.0) is None

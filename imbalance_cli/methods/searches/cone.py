@@ -25,31 +25,31 @@ def class_weights(t: float, beta: float) -> tuple[float, float]:
     return t, 1 + beta**2 - t
 
 
-class Attempt(NamedTuple):
+class Probe(NamedTuple):
     t: float
     counts: Counts
 
 
-def cone(attempt: Attempt, beta: float, u: Any) -> Any:
+def cone(probe: Probe, beta: float, u: Any) -> Any:
     """The bound that a classifier fitted at t puts on the F-measure, at each weight u."""
-    tp, fp, fn, tn = map(float, attempt.counts)
+    tp, fp, fn, tn = map(float, probe.counts)
     P, N = tp + fn, fp + tn
     gain = beta**2 * P + fp
     below = fp + min(N - fp, fn * gain / tp) if tp else N
     above = -fn - fp * tp / gain
-    slope = (fp - fn - np.where(u < attempt.t, below, above)) / (gain + tp)
-    return f_beta(attempt.counts, beta) + slope * (u - attempt.t)
+    slope = (fp - fn - np.where(u < probe.t, below, above)) / (gain + tp)
+    return f_beta(probe.counts, beta) + slope * (u - probe.t)
 
 
-def next_t(attempts: list[Attempt], beta: float) -> float | None:
+def next_t(probes: list[Probe], beta: float) -> float | None:
     """The weight to try next, or None once the cones leave no room above the best F."""
-    if not attempts:
+    if not probes:
         return 0.5
-    ceiling = np.min([cone(attempt, beta, _PLACES) for attempt in attempts], axis=0, initial=1)
-    if ceiling.max() <= max(f_beta(attempt.counts, beta) for attempt in attempts):
+    ceiling = np.min([cone(probe, beta, _PLACES) for probe in probes], axis=0, initial=1)
+    if ceiling.max() <= max(f_beta(probe.counts, beta) for probe in probes):
         return None
     highest = _PLACES[np.argmax(ceiling)]
-    tried = [attempt.t for attempt in attempts]
+    tried = [probe.t for probe in probes]
     left = max((t for t in tried if t < highest), default=0)
     right = min((t for t in tried if t >= highest), default=1)
     return (left + right) / 2
@@ -63,20 +63,20 @@ class ConeSearch(Search):
 
     def steps(self, space: Space, goal: Goal) -> Steps:
         beta = cut_metric(goal.metric).beta or 1.0
-        attempts: list[list[Attempt]] = [[] for _ in space.points]
+        probes: list[list[Probe]] = [[] for _ in space.points]
         tried: list[list[tuple[Params, Prediction]]] = [[] for _ in space.points]
         for _ in range(space.settings["steps"]):
-            upcoming = {i: t for i, made in enumerate(attempts) if (t := next_t(made, beta))}
+            upcoming = {i: t for i, made in enumerate(probes) if (t := next_t(made, beta))}
             points = [space.points[i] | {"t": t} for i, t in upcoming.items()]
             results = yield [Trial([point], pooled=True) for point in points]
             for (i, t), point, found in zip(upcoming.items(), points, results, strict=True):
-                attempts[i].append(Attempt(t, Counts.of(goal.rows.is_positive, found.labels[0])))
+                probes[i].append(Probe(t, Counts.of(goal.rows.is_positive, found.labels[0])))
                 tried[i].append((point, found))
         every, predictions = zip(*(pair for pairs in tried for pair in pairs), strict=True)
         found = Prediction(*map(np.vstack, zip(*predictions, strict=True)))
-        merits = np.array([f_beta(attempt.counts, beta) for made in attempts for attempt in made])
+        merits = np.array([f_beta(probe.counts, beta) for made in probes for probe in made])
         best = best_pooled(list(every), found, merits, space, goal)
-        steps = {"steps": max(map(len, attempts))}
+        steps = {"steps": max(map(len, probes))}
         return Choice(every[best], reported=steps, scores=found.scores[best])
 
     def untuned(self, space: Space) -> Choice:
