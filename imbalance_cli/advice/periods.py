@@ -6,6 +6,7 @@ import numpy as np
 
 from imbalance_cli.advice.leaks import in_order
 from imbalance_cli.arrays import Bools, Floats
+from imbalance_cli.data.columns.dates import is_unix_time
 from imbalance_cli.data.columns.ids import hints
 from imbalance_cli.decisions.budget import Period, periods_of
 from imbalance_cli.rows import Rows
@@ -28,7 +29,7 @@ def event_time(rows: Rows) -> int | None:
         if column.kind == "date":
             likely = np.ptp(values) < LONGEST and not _NO_EVENT.search(column.name)
         else:  # seconds since 1970; a plain `time` may be a duration
-            likely = hints(column.name, "time") and 6e8 < values.min() <= values.max() < 3e9
+            likely = hints(column.name, "time") and is_unix_time(values)
         if likely or (in_order(values) and not re.search("birth|born|dob", column.name, re.I)):
             found[i] = (column.kind == "date", in_order(values), named)
     return max(found, key=found.__getitem__, default=None)

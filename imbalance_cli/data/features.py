@@ -11,6 +11,7 @@ from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.columns import entities, ids, kinds
 from imbalance_cli.data.columns.categories import learn_levels
 from imbalance_cli.data.columns.cells import Cells
+from imbalance_cli.data.columns.dates import UNIX, is_unix_time
 from imbalance_cli.data.formats.table import Table
 from imbalance_cli.data.names import find_column, listing, numbered
 from imbalance_cli.errors import InputError
@@ -24,6 +25,7 @@ class Features:
         self.table, self.stated, self.cv, self.notices = table, spec.read, cv, notices
         self.header, self.names = table.header, numbered(table.header.names)
         self.found: dict[int, tuple[Column, Floats]] = {}
+        self.needs_dates = any(text and text[-1].isalpha() for text in (spec.budget, cv.gap))
         self.left_out: dict[str, str] = {}
         self.merged: dict[str, list[list[str]]] = {}
         self.kinds: dict[int, Kind] = dict.fromkeys(map(self.find, spec.numeric), "number")
@@ -64,7 +66,8 @@ class Features:
             return None, {"group": groups}
         column = self._column(cells, i)
         if column.kind != "date" and cells.plain is not None:  # such as the weeks 01, 02 and 03
-            column = Column(cells.name)
+            unix = self.needs_dates and is_unix_time(cells.plain)
+            column = Column(cells.name, "date", date_format=UNIX) if unix else Column(cells.name)
         problem = "is no date or number, so it cannot order the rows; write it like 2024-01-31"
         cells.refuse([column.kind not in ("number", "date")], problem, remedy)
         column, times = kinds.learn(cells, column)

@@ -47,8 +47,11 @@ def cost_of_rows(cost: Cost, values: Floats | None, rows: int) -> Floats:
 
 
 def _learn(typed: str, numbers: ReadNumbers, notices: list[str]) -> tuple[Cost, Floats | None]:
-    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", typed):
-        if (amount := float(typed)) < 0:
+    plain = typed.strip("$€£¥₹ ")
+    if re.fullmatch(r"[1-9]\d{0,2}([,_ ]\d{3})+(\.\d+)?", plain):
+        plain = re.sub("[,_ ]", "", plain)
+    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", plain):
+        if (amount := float(plain)) < 0:
             raise InputError(f"{typed} is no cost; give 0 or more")
         return Cost(amount), None
     column, values = numbers(typed)

@@ -14,6 +14,7 @@ from imbalance_cli.config.flags import as_flags
 from imbalance_cli.config.schema import ReadOptions
 from imbalance_cli.data.columns.categories import UNSEEN, read_levels
 from imbalance_cli.data.columns.cells import Cells, text_of
+from imbalance_cli.data.columns.dates import UNIX
 from imbalance_cli.data.columns.kinds import read
 from imbalance_cli.data.formats import read_parts
 from imbalance_cli.data.formats.table import Header, Request, Table, side_by_side
@@ -30,10 +31,6 @@ class Chunk:
     kept: list[list[str]]  # the cells of each kept column
     cells: list[Cells]  # of each feature
     unlabelled: int = 0  # how many rows were left out for want of a label
-
-    def typed(self, row: int, column: int) -> str:
-        """A feature's cell as the file has it; "" if it is empty."""
-        return text_of(self.cells[column].values[int(row)]).strip()
 
     def unseen(self, column: int) -> Counter[str]:
         """The values of a category that the training rows did not have."""
@@ -109,7 +106,7 @@ class _Reader:
         else:
             alike = header.likely_decimal == column.decimal
         mark = self.stated.decimal or (column.decimal if alike else None)
-        if column.kind == "date":
+        if column.kind == "date" and column.date_format != UNIX:
             declared = header.declared.get(self.at.get(column.name, -1), Column(""))
             if self.stated.dates or declared.date_format:
                 order = self.stated.dates or declared.dates

@@ -122,7 +122,7 @@ def evaluation_text(report: Report) -> str:
             scaled = {key: promised[key] and promised[key] * scale for key in ("mean", "std")}
             ours = _figure(name, 1000 * value / report["rows"])
             lines.append([f"{name} per 1,000 rows", ours, _promise(name, scaled)])
-    opening = f"{report['method']} on {report['rows']:,} rows"
+    opening = f"{report['method']} on {report['rows']:,} row{'s' * (report['rows'] > 1)}"
     if "confusion" not in report:
         return (
             f"{opening} flagged {report['alerts']:,}, and caught {report['tp']:,} of the "

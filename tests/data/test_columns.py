@@ -272,3 +272,8 @@ def test_an_id_that_repeats_is_a_category_under_a_split_by_another_column(scheme
     rows = [["user_id", "day", "label"], *([i % 30, i // 9, i % 4 == 0] for i in range(90))]
     data = load(rows, cv=CV(scheme, column="day"))
     assert (len(data.rows.columns[0].levels), data.left_out) == (30, {})
+
+
+def test_a_date_of_zeros_is_missing(load, column):
+    data = load(column(["1970-01-03", "0000-00-00", "1970-01-05", "0000-00-00 00:00:00"]))
+    np.testing.assert_array_equal(data.rows.X[:, 0], [2, np.nan, 4, np.nan])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from imbalance_cli.config.schema import ReadOptions
+from imbalance_cli.config.schema import CV, ReadOptions
 from imbalance_cli.data.formats import delimited
 from imbalance_cli.errors import InputError
 from imbalance_cli.model.new_rows import read_chunks
@@ -121,7 +121,7 @@ def test_a_stated_order_of_dates_replaces_the_stored_one(read):
 def test_cells_as_they_were_typed(load, save):
     new = save(NAMES + '"1,280.5",01/02/1970,zz,no\n,,zz,no\n', "new.csv")
     (chunk,) = read_chunks(new, load(TRAINING).reading)
-    assert (chunk.typed(0, 0), chunk.typed(1, 0), chunk.unseen(2)) == ("1,280.5", "", {"zz": 2})
+    assert (chunk.cells[0].values.tolist(), chunk.unseen(2)) == (["1,280.5", ""], {"zz": 2})
 
 
 def test_an_unknown_label_is_refused(load, save):
@@ -136,3 +136,32 @@ def test_totals_dashes_and_a_footer_are_no_rows(load, save):
     (chunk,) = read_chunks(new, load(TRAINING).reading, notify=told.append)
     assert (len(chunk.rows), len(told)) == (2, 2)
     assert "line 5 holds totals" in told[1]
+
+
+def test_a_code_that_lost_its_leading_zeros(read):
+    training = "zip,y\n" + "00501,no\n02134,yes\n10001,no\n" * 3
+    assert read("zip\n2134\n501.0\n10001\n134\n", training)[0] == [[1], [0], [2], [-1]]
+    mixed = "zip,y\n" + "010,no\n020,yes\n7,no\n" * 3
+    assert read("zip\n10\n", mixed)[0] == [[-1]]
+
+
+def test_a_last_row_that_only_starts_with_total_is_scored(read):
+    new = "shop,kind,x\nEsso,fuel,1.5\nAldi,food,2\nTotal,fuel,3\n"
+    assert read(new, "x,y\n1.5,no\n2,yes\n")[0] == [[1.5], [2], [3]]
+
+
+@pytest.mark.parametrize("per_second", [1, 1000])
+@pytest.mark.parametrize(("budget", "gap"), [("5/week", None), (None, "2d")])
+def test_unix_time_is_a_date_where_the_config_counts_in_days(per_second, budget, gap, load, read):
+    days = [19_723.25, 19_730.5, 19_741.75]
+    rows = [f"{day * 86_400 * per_second:.0f},{i}.5,{i % 2}\n" for i, day in enumerate(days)]
+    table, keys = "at,x,y\n" + "".join(rows), {"cv": CV(scheme="time", column="at", gap=gap)}
+    assert load(table, budget=budget, **keys).rows.time.tolist() == days
+    X, _ = read(table, table, stated={"dates": "day-first"}, budget=budget, **keys)
+    assert [row[0] for row in X] == days
+    assert load(table, cv=CV(scheme="time", column="at")).reading.time.kind == "number"
+
+
+def test_hours_in_digits_are_no_unix_time(load):
+    table, cv = "at,x,y\n2024013109,1.5,0\n2024120123,2.5,1\n", CV(scheme="time", column="at")
+    assert load(table, budget="5/day", cv=cv).reading.time.kind == "number"

@@ -37,6 +37,8 @@ def read_levels(cells: Cells, levels: Sequence[str]) -> Floats:
     alike = {key(level): i for level, i in exact.items()}
     spell = key if len(alike) == len(levels) else str.casefold
     alike = dict.fromkeys(BLANK, np.nan) | {spell(level): i for level, i in exact.items()}
+    if len(set(map(len, digits := [*filter(str.isdigit, levels)]))) == 1:
+        alike |= {code.lstrip("0") or "0": exact[code] for code in digits}  # as Excel saves 02134
     if len(levels) == 2 and is_boolean(known := alike.keys() - BLANK):
         alike |= {word: alike[k] for k in known for word in TRUTH if TRUTH[word] == TRUTH[k]}
     codes = [exact[t] if t in exact else alike.get(spell(t), UNSEEN) for t in cells.texts]

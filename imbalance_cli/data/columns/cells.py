@@ -20,6 +20,7 @@ _EXCEL_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#nul
 BLANK = frozenset({"", "?", "<null>", "nan", "<na>", "\\n", *_EXCEL_ERRORS})
 # Among numbers or dates these mean "missing" too. Among words they are words: NA is Namibia.
 MISSING = BLANK | {"na", "n/a", "n.a.", "n.a", "null", "none", "nat", "-", "--", "–", "—", "."}
+MISSING |= {"0000-00-00", "0000-00-00 00:00:00"}  # MySQL's
 SAMPLE = 2000  # values, from which a column's kind and format are decided
 
 Texts = pd.arrays.ArrowExtensionArray

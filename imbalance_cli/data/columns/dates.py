@@ -12,7 +12,9 @@ import pyarrow.compute as pc
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
 from imbalance_cli.data.columns.cells import Cells, Texts
+from imbalance_cli.data.columns.numbers import read_numbers
 
+UNIX = "%s"  # the format of seconds since 1970, or of milliseconds
 LAST_YEAR = 2039  # that two digits can stand for in training: a loan may run on, a birth is past
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -73,6 +75,12 @@ def date_format(text: str, order: str | None = "day-first") -> str | None:
     return shape.replace("#", "%{}").format(*fields)
 
 
+def is_unix_time(values: Floats) -> bool:
+    """Whether they are seconds or milliseconds from 1989 to 2065, and no hours like 2024013109."""
+    recent = any(not (np.abs(values / per - 1.8e9) > 1.2e9).any() for per in (1, 1000))
+    return recent and bool((values // 1e4 % 100 > 12).any())
+
+
 def learn_dates(cells: Cells, column: Column) -> tuple[Column, Floats]:
     order, some = cells.stated.dates or column.dates, cells.sample.texts[:100]
     if not order and any(re.match(_YEAR_LAST.format(r"\d\d?", r"\d\d?"), text) for text in some):
@@ -105,6 +113,9 @@ def learn_dates(cells: Cells, column: Column) -> tuple[Column, Floats]:
 
 def read_dates(cells: Cells, column: Column) -> Floats:
     """By the column's format. A cell in another spelling is read by its own, in the same order."""
+    if column.date_format == UNIX:
+        stamps = read_numbers(cells, Column(cells.name))[1]
+        return stamps / np.where(stamps > 1e11, 864e5, 864e2)
     if isinstance(cells.values, Texts) and not column.date_format:
         for zone in (None, "UTC"):  # pyarrow is faster, but takes only a column of pure ISO 8601
             with suppress(pa.ArrowInvalid):

@@ -33,15 +33,11 @@ def kind_of(cells: Cells, declared: Kind) -> Kind:
             return "number"
         if is_boolean(keys) and len(set(map(key, cells.texts)) - MISSING) == len(keys):
             return "boolean"
-    if nominal or (_padded(texts) and 2 * len(texts) <= counts.sum()):
+    zeros = sum(bool(re.match(r"0\d", text)) for text in texts)
+    padded = zeros >= (1 if len(set(map(len, texts))) == 1 else 2) and all(map(str.isdigit, texts))
+    if nominal or (padded and 2 * len(texts) <= counts.sum()):  # codes such as 02134
         return "category"
     return "number" if cells.plain is not None else _kind_of_mixture(texts, counts)
-
-
-def _padded(texts: list[str]) -> bool:
-    """Whether they are codes such as 02134."""
-    widths, zeros = set(map(len, texts)), sum(bool(re.match(r"0\d", text)) for text in texts)
-    return zeros >= (1 if len(widths) == 1 else 2) and all(map(str.isdigit, texts))
 
 
 def _kind_of_mixture(texts: list[str], counts: np.ndarray) -> Kind:

@@ -18,7 +18,8 @@ from imbalance_cli.data.columns.cells import MISSING, Cells
 LARGEST = 1e100  # so that sums of squares stay finite
 
 _RESCALED = ("%", "‰", "h:mm")  # without its unit, such a number is usually on another scale
-_CURRENCY = r"[A-Z]{0,3}\$|[€£¥₹₩₽₺₪₦]|USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|BRL|SEK|Rs\.?"
+_CODES = "USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|HKD|SGD|INR|BRL|MXN|ZAR|AED|SEK|NOK|DKK|PLN|CZK|HUF"
+_CURRENCY = rf"[A-Z]{{0,3}}\$|[£¥฿₠-₿]|{_CODES}|(?:Rs|Rp|[kK]r)\.?|RM|zł|Kč"
 _UNIT = r"[%‰]|°[CF]?|[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?[23]?"
 _NUMBER = re.compile(
     rf"(?:(?P<first>{_CURRENCY}) ?(?=\())?(?P<debit>\()?(?P<sign>[-+])?"
@@ -48,19 +49,19 @@ class Number(NamedTuple):
 
 def parse_number(text: str) -> Number | None:
     if not (match := _NUMBER.fullmatch(text if text.isascii() else text.translate(_TO_ASCII))):
+        if match := re.fullmatch(rf"({_CURRENCY}) ?-|- ?({_CURRENCY})", text):  # an accountant's 0
+            return _exactly(0, match[1] or match[2])
         return _hours(text) or (_exactly(np.inf) if _INFINITY.fullmatch(text) else None)
     digits, exponent = match["digits"], match["exponent"] or ""
-    sign = "-" if match["debit"] or match["late_sign"] else match["sign"] or ""
-    if sign and match["last_sign"]:
-        return None
-    sign = sign or match["last_sign"] or ""
+    first_sign = "-" if match["debit"] or match["late_sign"] else match["sign"]
+    sign = first_sign or match["last_sign"] or ""
     readings = {
         mark: float(sign + digits.translate(_TO_PLAIN[mark]) + exponent)
         for mark, pattern in _DIGITS.items()
         # No one groups thousands before an exponent.
         if pattern.fullmatch(digits) and (not exponent or mark in digits or digits.isdigit())
     }
-    if not readings or (match["before"] and match["after"]):
+    if not readings or (match["before"] and match["after"]) or (first_sign and match["last_sign"]):
         return None
     return Number(readings, match["first"] or match["before"] or match["after"] or "")
 

@@ -38,7 +38,8 @@ def _without_totals(parts: Iterator[Table]) -> Iterator[Table]:
         yield part
     column = next((c for c in last.columns if len(c) > 1 and text_of(c[-1]).strip()), [""])
     totals = re.fullmatch(r" *(grand )?(totals?|sum|summe):? *", text_of(column[-1]), re.IGNORECASE)
-    if totals and column[-1] not in column[:-1]:
+    words = (c for c in last.columns if re.match(r" *[^\W\d]", text_of(c[-1])))
+    if totals and not any(c[-1] in c[:-1] for c in words):  # else it is a row, such as a shop's
         notice = f"{last.place(len(last) - 1)} holds totals, and was left out"
         header = replace(last.header, notices=(*last.header.notices, notice))
         last = replace(last.take(np.arange(len(last) - 1)), header=header)

@@ -19,7 +19,7 @@ from imbalance_cli.errors import InputError
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,]*+)\s*+(,|\Z)""")
 _ENTRY = re.compile(rf"""\s*+(\d{{1,9}})\s++({_QUOTED}|(?!['"])[^,]++)\s*+(,|\Z)""")
-_UNCOMMENTED = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=\S)%)*+")
+_COMMENTED = re.compile(rf"^((?:{_QUOTED}|\s++(?!%)|\S)*+).*")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(.*)")
 _KEYWORD = re.compile(r"@([a-zA-Z]+)\s*(.*)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
@@ -28,8 +28,6 @@ _JAVA_DATES = {  # longer patterns first
     **{"hh?": "%I", "mm?": "%M", "ss?": "%S", "S+": "%f", "a": "%p", "E+": "%a", "[ZXz]+": "%z"},
 }
 
-Lines = Iterator[tuple[int, str]]
-
 
 def recognises(source: Source) -> bool:
     _, first = next(source.content("%"), (0, ""))
@@ -37,7 +35,8 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, request: Request) -> Iterator[Table]:
-    file, lines = str(source), _without_comments(source)
+    file, content = str(source), source.content("%")
+    lines = ((n, _COMMENTED.sub(r"\1", line) if "%" in line else line) for n, line in content)
     header, attributes = _declarations(lines, file)
     if not request.earlier:  # a short sparse file can stand for a huge table
         given = [line.count(",") + 1 for _, line in source.content("%") if line[0] == "{"]
@@ -54,14 +53,7 @@ def read(source: Source, request: Request) -> Iterator[Table]:
             return
 
 
-def _without_comments(source: Source) -> Lines:
-    for number, line in source.content("%"):
-        if "%" in line and (match := _UNCOMMENTED.match(line)):
-            line = match[0].rstrip()
-        yield number, line
-
-
-def _declarations(lines: Lines, file: str) -> tuple[Header, list[Column]]:
+def _declarations(lines: Iterator[tuple[int, str]], file: str) -> tuple[Header, list[Column]]:
     attributes: list[Column] = []
     listed: dict[str, set[int]] = {}
     for number, line in lines:

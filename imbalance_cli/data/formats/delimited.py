@@ -21,6 +21,7 @@ from imbalance_cli.data.names import tidy
 from imbalance_cli.errors import InputError
 
 _SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": " ", "whitespace": " "}
+_NOTE = re.compile(r"^[#\x1a]|[^\W\d]{2}.* |\d [^\W\d]{3}")  # a comment, or words
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 
@@ -40,7 +41,7 @@ def read(source: Source, request: Request) -> Iterator[Table]:
                 continue
             rows, lines = [], chain(re.findall(".*\n|.+", block), rest)  # a quoted cell may run on
             for row in split(lines, header.separator, start, file):
-                if row.filled and len(row.cells) < width and _is_note(row):
+                if 0 < row.filled <= 2 and len(row.cells) < width and _NOTE.search(row.cells[0]):
                     notes.append(row)
                 elif row.filled and (notes or len(row.cells) != width or row.length > used):
                     raise wrong_width(file, [*notes, row][0], used)
@@ -54,12 +55,6 @@ def read(source: Source, request: Request) -> Iterator[Table]:
     if notes:
         notice = f"{file}: the table ends above line {notes[0].number}; the rest was skipped"
         yield Table(replace(header, notices=(notice,)), text_columns([], used), at_lines(file, []))
-
-
-def _is_note(row: Line) -> bool:
-    return row.filled <= 2 and bool(
-        re.search(r"^[#\x1a]|[^\W\d]{2}.* |\d [^\W\d]{3}", row.cells[0])
-    )
 
 
 def _by_pyarrow(block: str, lines: int, header: Header) -> list[Texts] | None:

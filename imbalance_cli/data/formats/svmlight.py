@@ -38,8 +38,7 @@ def read(source: Source, request: Request) -> Iterator[Table]:
         indices = range(0 if width or 0 in X.indices else 1, X.shape[1])
         check_size(0 if width else len(rows), width or len(indices) + 1, file, X.nnz)
         names = ("label", *(f"feature {i}" for i in indices))
-        columns = text_columns([[label] for label in labels], 1)
-        columns += list(X.toarray(order="F").T[indices.start :])
+        columns = [*text_columns([*zip(labels)], 1), *X.toarray(order="F").T[indices.start :]]
         header = Header(file, names, target=0, decimal=".", sparse=True)
         yield Table(header, columns, at_lines(file, numbers))
 
