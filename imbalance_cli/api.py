@@ -1,8 +1,10 @@
 """Running an experiment from Python."""
 
 import logging
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from numbers import Integral
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -39,9 +41,11 @@ def run(
     sampler may be an object; and a metric may be a function.
 
     With `out`, the record and the cache are kept there. The other arguments are the options of
-    `imbx run`. Notices and failed cells go to the logger "imbx"; a bad config or file raises
-    `InputError`.
+    `imbx run`; `jobs=-1` means all cores, as in scikit-learn. Notices and failed cells go to the
+    logger "imbx"; a bad config or file raises `InputError`.
     """
+    seed = _whole_number("seed", seed, 0, 2**32 - 1)
+    jobs = None if jobs == -1 else _whole_number("jobs", jobs, 1, sys.maxsize)
     if isinstance(config, Mapping):
         if out is not None and "name" not in config:
             raise InputError("with `out`, the config needs a `name`, which is that of its folder")
@@ -60,3 +64,11 @@ def run(
     times = [metric.name for metric in plan.metrics if metric.reads == "clock"]
     rows = [fold_values(fold) | fold.seconds for fold in record.folds]
     return pd.DataFrame(rows, columns=columns_of(record) + times)
+
+
+def _whole_number(name: str, value: Any, least: int, most: int) -> int | None:
+    if value is None:
+        return None
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise InputError(f"{name} cannot be {value!r}; give a whole number from {least}, or None")
+    return int(value)

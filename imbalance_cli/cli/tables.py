@@ -161,7 +161,7 @@ def compare(
         rope = DEFAULT_ROPE
     selection = Selection(**chosen)
     if dataset is not None:
-        selection = replace(selection, datasets=[*selection.datasets, dataset])
+        selection = replace(selection, datasets=[dataset])
     if all(path.is_dir() for path in results):
         found = [
             comparison.compare(table, excerpt.record, excerpt.control, rope, excerpt.group)

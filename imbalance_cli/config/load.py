@@ -104,6 +104,8 @@ def _value(value: Any, kind: Any, keys: KeyPath, document: Document) -> Any:
     if isinstance(kind, kinds.VarTupleType):
         items = value if isinstance(value, list) else [value]
         return [_value(item, kind.item_type, (*keys, i), document) for i, item in enumerate(items)]
+    if value is None and keys[-2:-1] == ("strategies",):
+        value = "none"
     if isinstance(kind, kinds.StructType):
         return _section(value, kind, keys, document)
     if isinstance(kind, kinds.UnionType):

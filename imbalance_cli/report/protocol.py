@@ -4,7 +4,7 @@ from typing import Any
 
 from imbalance_cli.report.numbers import in_print
 from imbalance_cli.report.text import counted, listed
-from imbalance_cli.results.manifest import Splitting
+from imbalance_cli.results.manifest import Splitting, as_written
 from imbalance_cli.results.record import Record
 from imbalance_cli.results.selection import narrowed
 
@@ -130,7 +130,7 @@ def _software(record: Record) -> list[str]:
 
 
 def shown(value: Any) -> str:
-    return f"{value:z.4g}" if isinstance(value, float) else str(value)
+    return f"{value:z.4g}" if isinstance(value, float) else as_written(value)
 
 
 def settings(params: dict[str, Any], joint: str = ", ") -> str:

@@ -13,6 +13,7 @@ from imbalance_cli.results.manifest import DatasetInfo, Manifest, MethodInfo, as
 from imbalance_cli.results.record import DIGITS, FoldResult, Record
 
 Info = TypeVar("Info", DatasetInfo, MethodInfo)
+_NOISE = 1e-6  # between machines; no table shows so small a difference
 
 
 def keep_rest(old: Record, new: Record, notify: Callable[[str], None]) -> Record:
@@ -49,8 +50,25 @@ def keep_rest(old: Record, new: Record, notify: Callable[[str], None]) -> Record
             outdated += 1
     if outdated:
         notify(f"Dropped {outdated:,} cells of the record, whose data or method has changed.")
-    versions = old.manifest.versions | new.manifest.versions
+    kept = old.manifest.versions if len(cells) > len(new.cells) else {}
+    versions = _all_versions(kept, new.manifest.versions, notify)
     return _record(structs.replace(new.manifest, versions=versions), datasets, methods, cells)
+
+
+def _all_versions(
+    kept: dict[str, str], now: dict[str, str], notify: Callable[[str], None]
+) -> dict[str, str]:
+    """A library that has changed between the parts is given as `1.5/1.6`."""
+    versions = kept | now
+    changed = [name for name in now if kept.get(name, now[name]) != now[name]]
+    for name in changed:
+        versions[name] = "/".join(dict.fromkeys([*kept[name].split("/"), now[name]]))
+    if changed:
+        notify(
+            f"The record mixes versions of {', '.join(changed)}; "
+            "run the whole config before you publish it."
+        )
+    return versions
 
 
 def _updated(old: dict[str, Info], new: dict[str, Info], run: set[str]) -> dict[str, Info]:
@@ -154,12 +172,23 @@ def _continues(
     method: MethodInfo,
     folds_by_dataset: dict[str, list[FoldResult]],
 ) -> bool:
-    """Whether `method` is the one in `column`, with the same results wherever both were run."""
+    """Whether `method` is the one in `column`, with the same results wherever both were run.
 
-    def outcomes(folds: list[FoldResult]) -> list[object]:
-        return [(fold.counts, fold.confusion) for fold in folds]
-
+    If it only repeats the column, its code may differ: the edit was to another class in the file.
+    """
+    earlier = {d: cells[d, column.name] for d in folds_by_dataset if (d, column.name) in cells}
+    if len(earlier) == len(folds_by_dataset):
+        method = structs.replace(method, code=column.code)
     return _same_method(column, method) and all(
-        outcomes(folds) == outcomes(cells.get((dataset, column.name), folds))
-        for dataset, folds in folds_by_dataset.items()
+        _same_result(a, b)
+        for dataset, folds in earlier.items()
+        for a, b in zip(folds, folds_by_dataset[dataset], strict=False)
+    )
+
+
+def _same_result(a: FoldResult, b: FoldResult) -> bool:
+    """Equal counts are not enough, as the scores may be in another order."""
+    both = a.metrics.keys() & b.metrics.keys()
+    return (a.counts, a.confusion) == (b.counts, b.confusion) and all(
+        abs(a.metrics[name] - b.metrics[name]) <= _NOISE for name in both
     )

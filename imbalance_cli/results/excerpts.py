@@ -1,6 +1,6 @@
 """What a command is asked to show: which experiments, which of their cells, by which metrics."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from imbalance_cli.metrics import Metric
 from imbalance_cli.results.combine import merged
 from imbalance_cli.results.record import Record
 from imbalance_cli.results.selection import (
+    less_spelling,
     matching,
     method_aliases,
     narrowed,
@@ -104,7 +105,7 @@ def _groups(
     parts = parts_of(record.manifest.methods)
     group_of, role_of = parts[by], parts[other]
     typed, roles = selection.control, dict.fromkeys(role_of.values())
-    role = role_of.get(typed or "") or next((r for r in roles if _alike(r, typed)), None)
+    role = typed and (role_of.get(typed) or _as_spelled(typed, roles))
     if typed and not role:
         raise InputError(f"--control {typed!r} is no method or {other}; {suggest(typed, roles)}")
 
@@ -118,8 +119,8 @@ def _groups(
     return groups
 
 
-def _alike(name: str, typed: str | None) -> bool:
-    return name.casefold() == (typed or "").casefold()
+def _as_spelled(typed: str, roles: Iterable[str]) -> str | None:
+    return next((role for role in roles if less_spelling(role) == less_spelling(typed)), None)
 
 
 def _metrics(record: Record, typed: list[str]) -> list[Metric]:

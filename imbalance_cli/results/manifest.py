@@ -17,6 +17,19 @@ class Variant(Struct, frozen=True):
     parameter: str
     value: Any
 
+    @property
+    def setting(self) -> str:
+        return f"{self.parameter}={as_written(self.value)}"
+
+
+def as_written(value: Any) -> str:
+    """A parameter's value in a heading. A nested estimator reads as its constructor's call."""
+    if not (isinstance(value, dict) and "method" in value):
+        return str(value)
+    params = ", ".join(f"{k}={as_written(v)}" for k, v in (value.get("params") or {}).items())
+    name = str(value["method"]).removesuffix("()")
+    return (name if ":" in name else name.rpartition(".")[2]) + f"({params})" * bool(params)
+
 
 class DatasetInfo(Struct, omit_defaults=True):
     name: str

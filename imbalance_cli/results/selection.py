@@ -1,5 +1,7 @@
 """Picking methods and datasets by name or pattern."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -73,14 +75,28 @@ def one_method(typed: str, names: Iterable[str], aliases: Aliases | None = None)
 def parts_of(methods: Iterable[MethodInfo]) -> dict[str, dict[str, str]]:
     """Under "classifier" and "strategy", that part of each method, with its swept value."""
     methods = list(methods)
-    classifiers = {m.name: m.classifier or m.name for m in methods}
-    strategies = {m.name: m.strategy or NO_STRATEGY for m in methods}
+    classifiers = _spelled_alike({m.name: m.classifier or m.name for m in methods})
+    strategies = _spelled_alike({m.name: m.strategy or NO_STRATEGY for m in methods})
+    used, swept = defaultdict(set), defaultdict(set)  # the strategies of each classifier
+    for method in methods:
+        used[classifiers[method.name]].add(strategies[method.name])
+        if method.sweep:
+            swept[classifiers[method.name], method.sweep.parameter].add(strategies[method.name])
     for method in methods:
         if sweep := method.sweep:
             # The classifier's own parameter is swept under each of its strategies.
-            kin = [m for m in methods if m.classifier == method.classifier]
-            everywhere = all(m.sweep and m.sweep.parameter == sweep.parameter for m in kin)
-            crossed = len({m.strategy for m in kin}) > 1
-            owner = classifiers if everywhere and crossed else strategies
-            owner[method.name] += f" ({sweep.parameter}={sweep.value})"
+            every = used[classifier := classifiers[method.name]]
+            own = len(every) > 1 and swept[classifier, sweep.parameter] == every
+            (classifiers if own else strategies)[method.name] += f" ({sweep.setting})"
     return {"classifier": classifiers, "strategy": strategies}
+
+
+def less_spelling(part: str) -> str:
+    """The same for `SMOTE` and `smote`, and for `γkNN` and `gamma-knn`. A minus sign stays."""
+    return re.sub(r"[-_ ](?=[a-z])", "", part.casefold().replace("γ", "gamma"))
+
+
+def _spelled_alike(parts: dict[str, str]) -> dict[str, str]:
+    """Each part in the first of its spellings."""
+    first: dict[str, str] = {}
+    return {name: first.setdefault(less_spelling(part), part) for name, part in parts.items()}

@@ -26,7 +26,7 @@ class Labelled(NamedTuple):
 
 def name_of(variant: Variant) -> str:
     """The heading of one value of a series, of methods or of datasets."""
-    return f"{variant.of} ({variant.parameter}={variant.value})"
+    return f"{variant.of} ({variant.setting})"
 
 
 def expand_entry(entry: MethodSpec, resolve: Callable[[MethodSpec], Method]) -> Iterator[Labelled]:

@@ -61,6 +61,9 @@ class Plan:
     def only(self, methods: Sequence[str], datasets: Sequence[str]) -> "Plan":
         """The part that these patterns match. Without any, all match."""
         spellings = {method.name: [method.spelling] for method in self.methods}
+        for name, aliases in spellings.items():
+            if sweep := self.labels[name].sweep:
+                aliases.append(sweep.of)
         sources = {data.name: [data.dataset.name, data.dataset.source] for data in self.datasets}
         wanted = matching(methods, list(spellings), "method", aliases=spellings)
         wanted_data = matching(datasets, list(sources), "dataset", aliases=sources)
@@ -108,17 +111,22 @@ def _plan_metrics(source: ConfigFile) -> list[Metric]:
 def _plan_methods(source: ConfigFile, metric: Metric) -> tuple[list[Method], dict[str, Labelled]]:
     methods = []
     labels: dict[str, Labelled] = {}
+    crossed: set[str] = set()
     resolve_here = partial(resolve, metric=metric, base=source.base, objects=source.objects)
     for position, entry in enumerate(source.config.methods):
         with source.document.blaming(("methods", position)):
             for labelled in expand_entry(entry, resolve_here):
                 with _about(f"method {(name := labelled.spec.name)!r}"):
+                    if labels.get(name) == labelled and (entry.classifiers or name in crossed):
+                        continue  # two crossings may both have `none`, say
                     if name in labels:
                         raise InputError("it is listed twice; give one of them another `name:`")
                     if len(labels) == MAX_METHODS:
                         raise InputError(f"it is past the limit of {MAX_METHODS:,} methods")
                     methods.append(resolve_here(labelled.spec))
                 labels[name] = labelled
+                if entry.classifiers:
+                    crossed.add(name)
     return methods, labels
 
 
