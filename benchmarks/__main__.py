@@ -37,6 +37,7 @@ ACCURACY = {
     "auto-unseen": "accuracy.unseen_tables",
     "auto-small": "held_out.small_tables",
     "auto-large": "accuracy.three_million",
+    "lightgbm": "accuracy.lightgbm",
 }
 BENCHMARKS = SPEED | ACCURACY
 

@@ -17,6 +17,7 @@ from sklearn.model_selection import StratifiedKFold
 from benchmarks import tables
 from benchmarks.harness import IMBX, ROOT, Result, process
 
+PEERS = ("catboost", "lightgbm", "autogluon")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -79,7 +80,7 @@ def compare(trials: dict[str, Trial], *methods: str) -> dict[str, pd.DataFrame]:
     """For each method, a line of `Run` for each trial."""
     found = {}
     for method in methods:
-        run, runs = run_peer if method in ("catboost", "autogluon") else run_imbx, {}
+        run, runs = run_peer if method in PEERS else run_imbx, {}
         for name, trial in trials.items():
             with TemporaryDirectory() as folder:
                 runs[name] = run(method, trial, Path(folder))
@@ -120,6 +121,20 @@ def design_tables() -> Iterator[Result]:
     result = _in_half_the_time("`auto` on 14 tables: average precision", runs, 0.505)
     result.agrees &= (runs["auto"].score - runs["catboost"].score).min() >= -0.02
     yield result
+
+
+def lightgbm() -> Iterator[Result]:
+    """A plug-in must lose nothing by imbx's default encoding. There is no goal for its time."""
+    trials = {name: Trial.of(task, 3) for name, task in tables.DESIGN.items()}
+    ours, theirs = compare(trials, "lightgbm.LGBMClassifier", "lightgbm").values()
+    yield Result(
+        "LightGBM as a plug-in on 14 tables: average precision",
+        "LightGBM with native categories",
+        *(ours.seconds.sum(), theirs.seconds.sum(), 0),
+        f"{ours.score.mean():.3f} against {theirs.score.mean():.3f}",
+        ours.score.mean() >= theirs.score.mean(),
+        "CPU s",
+    )
 
 
 def flights() -> Iterator[Result]:

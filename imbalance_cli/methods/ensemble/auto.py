@@ -15,7 +15,7 @@ from imbalance_cli.methods.ensemble.bins import Bins
 from imbalance_cli.methods.ensemble.boosting import fit_boosting
 from imbalance_cli.methods.ensemble.deciding import clear_cut, fit_each_class
 from imbalance_cli.methods.ensemble.ellipsoids import fit_ellipsoids
-from imbalance_cli.methods.ensemble.features import Features
+from imbalance_cli.methods.ensemble.features import FeatureMaker
 from imbalance_cli.methods.ensemble.forest import fit_forest
 from imbalance_cli.methods.ensemble.importance import MOST_FEATURES, by_own_forest
 from imbalance_cli.methods.ensemble.kernel_logistic import fit_kernel
@@ -79,7 +79,7 @@ def _after(step: Transform, member: Validated) -> Validated:
     return Validated(Transformed([step], member.model), member.scores)
 
 
-def _forest(features: Features) -> Validated:
+def _forest(features: FeatureMaker) -> Validated:
     bins = Bins.fit(features.training.X, 256)  # as many as a byte holds, so nearly the ranks
     binned = with_features(features.training, bins(features.training.X))
     forests = _mean_of_folds(
@@ -106,7 +106,7 @@ def _by_distance(training: Training, remade: InFold | None) -> dict[str, Validat
     }
 
 
-def members(features: Features, by_distance: bool) -> dict[str, Validated]:
+def members(features: FeatureMaker, by_distance: bool) -> dict[str, Validated]:
     training, found = features.training, {}
     # Smooth models cannot single out a key, so their folds need new rates only by time.
     in_fold = None if training.rows.time is None else features.in_fold
@@ -120,7 +120,7 @@ def members(features: Features, by_distance: bool) -> dict[str, Validated]:
 
 def _blend(training: Training, by_distance: bool) -> tuple[Transform, Validated]:
     """The features of a table with two classes, and the log-odds from them."""
-    features = Features(training, telling_keys(training))
+    features = FeatureMaker(training, telling_keys(training))
     found = list(members(features, by_distance).values())
     return features.step, stack(found, training.rows.is_positive, _STIFFNESS)
 

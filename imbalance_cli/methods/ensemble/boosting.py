@@ -11,7 +11,7 @@ from imbalance_cli.arrays import Bools, Floats, Ints
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Model, Prediction
 from imbalance_cli.methods.ensemble.bins import Bins
-from imbalance_cli.methods.ensemble.features import Features
+from imbalance_cli.methods.ensemble.features import FeatureMaker
 from imbalance_cli.methods.ensemble.logistic import base_log_odds, log_loss
 from imbalance_cli.methods.ensemble.symmetric_trees import add_trees, grow_trees
 from imbalance_cli.methods.ensemble.validation import Validated, folds, from_margins
@@ -76,7 +76,7 @@ def pilot_log_odds(X: Floats, y: Bools, seed: int) -> Floats:
     return booster.log_odds.astype(float)
 
 
-def fit_boosting(features: Features) -> Validated:
+def fit_boosting(features: FeatureMaker) -> Validated:
     """The mean of a booster for each fold. They grow in step, while their joint loss falls.
 
     Under the scheme `time` no fold trains on the latest rows, so the model is one more booster.

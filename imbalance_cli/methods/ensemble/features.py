@@ -20,14 +20,11 @@ from imbalance_cli.methods.ensemble.fields import (
 )
 from imbalance_cli.methods.ensemble.validation import Read, with_features
 from imbalance_cli.preprocessing import Transform
-from imbalance_cli.preprocessing.calendar import PARTS
+from imbalance_cli.preprocessing.calendar import telling_parts
 from imbalance_cli.preprocessing.rates import FOLDS, Rates
 from imbalance_cli.rows import Rows
 
 _FEW_VALUES = 8  # up to here a category is one-hot; past it, a tree does better with its rate
-# The month of the time column would tell its place in time, and so that recent rows look clean
-# while their labels are still to come, unless the last quarter was also seen a year before.
-_DAYS_FOR_MONTHS = 365 + 90
 _ROWS_TO_SINGLE_OUT = 5  # with fewer to a key, trees did no better than chance on noise
 
 
@@ -43,8 +40,8 @@ class _Rates(Rates):
             self.fold_of = rows.time.argsort(kind="stable").argsort() * FOLDS // len(rows)
 
 
-class Features:
-    """`step` makes them of new rows, and `training` holds those of the training rows."""
+class FeatureMaker:
+    """`step` makes the features of new rows, and `training` holds those of the training rows."""
 
     def __init__(self, table: Training, keys: Sequence[list[Field]] = ()) -> None:
         rows, parts = table.rows, list(_plain_parts(table.rows))
@@ -103,12 +100,7 @@ def fields_of(rows: Rows) -> list[Field]:
     if not rows.columns:
         return [Field(i) for i in range(rows.X.shape[1])]
     fields = [Field(i) for i, column in enumerate(rows.columns) if not column.calendar_only]
-    for i, column in enumerate(rows.columns):
-        if column.kind == "date":
-            span = np.fmax.reduce(rows.X[:, i]) - np.fmin.reduce(rows.X[:, i])
-            with_month = not column.calendar_only or span >= _DAYS_FOR_MONTHS
-            fields += [Field(i, part) for part in PARTS if part != "month" or with_month]
-    return fields
+    return fields + [Field(i, part) for i, part in telling_parts(rows)]
 
 
 def kind_of(field: Field, rows: Rows) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.methods.base import Training
 from imbalance_cli.methods.ensemble.boosting import pilot_log_odds
-from imbalance_cli.methods.ensemble.features import Features, fields_of, kind_of
+from imbalance_cli.methods.ensemble.features import FeatureMaker, fields_of, kind_of
 from imbalance_cli.methods.ensemble.fields import Field
 from imbalance_cli.preprocessing.rates import Rates
 from imbalance_cli.rows import Rows
@@ -43,7 +43,7 @@ def telling_keys(training: Training) -> list[list[Field]]:
         rows = rows.take(np.sort(np.random.default_rng(seed).permutation(len(rows))[:_MOST_ROWS]))
     if len(rows) < _LEAST_ROWS or not rows.class_sizes.all():
         return []
-    X = Features(training.with_rows(rows)).training.X
+    X = FeatureMaker(training.with_rows(rows)).training.X
     errors = rows.y - expit(pilot_log_odds(X, rows.is_positive, seed))
     others = _OthersErrors(rows, cv, seed)
 

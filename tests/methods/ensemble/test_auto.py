@@ -14,7 +14,7 @@ from imbalance_cli.methods.base import Training
 from imbalance_cli.methods.ensemble import auto, validation
 from imbalance_cli.methods.ensemble.auto import Auto
 from imbalance_cli.methods.ensemble.ellipsoids import EllipsoidsModel
-from imbalance_cli.methods.ensemble.features import Features
+from imbalance_cli.methods.ensemble.features import FeatureMaker
 from imbalance_cli.methods.ensemble.learned import LearnedGammaKNN
 from imbalance_cli.metrics import find_metric
 from imbalance_cli.rows import Rows
@@ -138,7 +138,7 @@ def test_every_member_is_validated_by_the_scheme(scheme):
     X = random.normal(size=(100, 4)).repeat(3, axis=0) + 1e-3 * random.normal(size=(300, 4))
     y, leaks = groups % 4 == 0, scheme == "stratified"
     rows = Rows(X, y, **{} if leaks else {scheme: groups})
-    members = auto.members(Features(Training(rows, cv=CV(scheme))), by_distance=True)
+    members = auto.members(FeatureMaker(Training(rows, cv=CV(scheme))), by_distance=True)
     tested = ~np.isnan(members["boosting"].scores[0])
     best = max(roc_auc_score(y[tested], member.scores[0, tested]) for member in members.values())
     assert best > 0.95 if leaks else best < 0.7
@@ -150,7 +150,7 @@ def test_a_category_of_noise_looks_like_noise_to_every_member(values):
     columns, areas = (Column("a", "category"), Column("b", "category")), []
     for random in map(np.random.default_rng, range(10)):
         X, y = random.integers(values, size=(3000, 2)).astype(float), random.random(3000) < 0.1
-        members = auto.members(Features(Training(Rows(X, y, columns))), by_distance=False)
+        members = auto.members(FeatureMaker(Training(Rows(X, y, columns))), by_distance=False)
         areas.append([roc_auc_score(y, member.scores[0]) for member in members.values()])
     assert np.mean(areas, axis=0).max() < 0.525
 
@@ -168,7 +168,7 @@ def test_by_time_the_latest_rows_are_learned_from():
     X[1600::4, 1] += 10
     y = (X[:, 0] > 1.3) | (X[:, 1] > 6)
     training = Training(Rows(X, y, time=time), cv=CV("time"))
-    for name, member in auto.members(Features(training), by_distance=False).items():
+    for name, member in auto.members(FeatureMaker(training), by_distance=False).items():
         ((usual, new),) = member.model.predict(Queries(np.array([[0, 0], [0, 10.0]]))).scores
         assert new > usual + 1, name
 
@@ -189,7 +189,7 @@ def test_by_time_no_fold_learns_from_later_labels():
     X = np.column_stack([shops, random.normal(size=900)])
     y, columns = (random.random(450) < 0.3)[shops], (Column("shop", "category"), Column("x"))
     training = Training(Rows(X, y, columns, time=np.arange(900.0)), cv=CV("time"))
-    for name, member in auto.members(Features(training), by_distance=True).items():
+    for name, member in auto.members(FeatureMaker(training), by_distance=True).items():
         assert roc_auc_score(y[150:450], member.scores[0, 150:450]) < 0.6, name
 
 

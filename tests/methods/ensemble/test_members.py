@@ -16,7 +16,7 @@ from imbalance_cli.methods.ensemble import symmetric_trees
 from imbalance_cli.methods.ensemble.additive import fit_additive
 from imbalance_cli.methods.ensemble.bins import Bins
 from imbalance_cli.methods.ensemble.boosting import fit_boosting
-from imbalance_cli.methods.ensemble.features import Features
+from imbalance_cli.methods.ensemble.features import FeatureMaker
 from imbalance_cli.methods.ensemble.forest import fit_forest
 from imbalance_cli.methods.ensemble.trees import TreesModel
 from imbalance_cli.methods.ensemble.values_and_ranks import ValuesAndRanks
@@ -58,7 +58,7 @@ def test_a_boosted_tree_is_the_greedy_one_with_newtons_leaves():
 
 def test_boosting_does_as_well_as_scikit_learns_and_knows_how_well():
     (X, y), (Q, truth) = interacting(5000, 0), interacting(20_000, 1)
-    model, (held_out,) = fit_boosting(Features(Training(Rows(X, y))))
+    model, (held_out,) = fit_boosting(FeatureMaker(Training(Rows(X, y))))
     peer = HistGradientBoostingClassifier(early_stopping=True, random_state=0).fit(X, y)
     loss = log_loss(truth, expit(model.predict(Queries(Q)).scores[0] + logit(y.mean())))
     assert loss < log_loss(truth, peer.predict_proba(Q))
