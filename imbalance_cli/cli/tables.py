@@ -83,9 +83,7 @@ def table(
 
     if show == "datasets":
         tabulars = [datasets_tabular(excerpts[0].record) for excerpts in found.values()]
-    elif not (
-        tabulars := [tabular for excerpt in excerpts for tabular in class_tabulars(excerpt.record)]
-    ):
+    elif not (tabulars := [one for e in excerpts for one in class_tabulars(e.record, e.group)]):
         raise click.UsageError("--show classes needs results of a dataset with `multiclass: true`")
     click.echo(tables.render_tabulars(tabulars, format), nl=False)
 

@@ -34,7 +34,7 @@ def datasets_tabular(record: Record) -> Tabular:
     )
 
 
-def class_tabulars(record: Record) -> list[Tabular]:
+def class_tabulars(record: Record, group: str | None) -> list[Tabular]:
     """One for each dataset of several classes."""
     tabulars = []
     for name, dataset in record.datasets.items():
@@ -47,9 +47,8 @@ def class_tabulars(record: Record) -> list[Tabular]:
         ]
         heading = ["dataset", "class", "method", "rows", "precision", "recall", "f1"]
         caption = f"Each class of {name}: means over the splits."
-        tabulars.append(
-            Tabular(heading, plain(rows), caption, f"{record.name}-{name}-classes", names=3)
-        )
+        label = "-".join(filter(None, [record.name, group, name, "classes"]))
+        tabulars.append(Tabular(heading, plain(rows), caption, label, names=3))
     return tabulars
 
 

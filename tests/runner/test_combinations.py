@@ -1,6 +1,7 @@
 """A paper's features, used together."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -113,3 +114,13 @@ def test_seed_and_jobs_from_python(config):
     for bad in ({"seed": -1}, {"seed": 0.5}, {"jobs": -2}):
         with pytest.raises(InputError, match="whole number"):
             imbalance_cli.run(file, **bad)
+
+
+def test_each_group_of_classes_has_its_own_latex_label(imbx, config):
+    datasets = [{"name": "wine", "multiclass": True}]
+    imbx("run", config("tree", "logistic", datasets=datasets, cv=CV), "-j", "1")
+    shown = imbx(
+        "table", "results/x", "--by", "classifier", "--show", "classes", "--format", "latex"
+    )
+    labels = re.findall(r"label\{tab:(.*?)\}", shown.stdout)
+    assert labels == ["x-tree-wine-classes", "x-logistic-wine-classes"]

@@ -84,7 +84,7 @@ def times(excerpt: Excerpt) -> list[Block]:
 def classes(excerpt: Excerpt, featured: str | None) -> list[Block]:
     """The `featured` method's confusion matrix on each dataset, and the others' on a click."""
     record, blocks = excerpt.record, list[Block]()
-    for rates in class_tabulars(record):
+    for rates in class_tabulars(record, excerpt.group):
         name = rates.body[0][0].value
         found, labels = class_results(record, name), list(record.datasets[name].classes)
         methods = sorted(found, key=lambda method: method != featured)
