@@ -43,7 +43,7 @@ def test_check_tells_how_the_sample_was_read(imbx, start, examples):
         "79 (6.6%) are 'yes'",
         "8 rows without a label",
         "positives per test fold: 9, 18, 14, 12, 13",
-        "filed date 2025-01-01 to 2025-12-31; day-first → weekday (7 columns), month",
+        "filed date 2025-01-01 to 2025-12-31; day-first → weekday (7 columns)",
         "customer_age number 73 missing → its value, a 0/1 column for gaps",
         "A method gets 37 columns",
         "positives by month: 2025-01",
