@@ -11,7 +11,7 @@ from imbalance_cli.config.schema import ReadOptions
 from imbalance_cli.errors import InputError
 from imbalance_cli.methods.external.metric import load_metric
 from imbalance_cli.metrics import Counts, Decisions, Metric, find_metric
-from imbalance_cli.metrics.counts import confusion
+from imbalance_cli.metrics.counts import CountMetric, confusion
 from imbalance_cli.model.saved import Estimate, SavedModel, joined
 from imbalance_cli.model.scoring import Notify, Scoring, within_cap
 from imbalance_cli.rows import Rows
@@ -46,23 +46,27 @@ def evaluation(
 
 
 def _decided(scoring: Scoring, data: Path, read: ReadOptions | None) -> tuple[Rows, Decisions]:
-    parts, decisions, unlabelled = [], [], 0
+    """The labelled rows. The others count towards a cap, as they did in `predict`."""
+    parts, decisions, has_label = [], [], [np.empty(0, bool)]
     for chunk, decided, _ in scoring.chunks(data, (), read, labelled=True):
         parts.append(chunk.rows.without_features())
         decisions.append(decided)
-        unlabelled += chunk.unlabelled
-    if not parts:
+        has_label.append(chunk.has_label)
+    known = np.concatenate(has_label)
+    if not known.any():
         raise InputError(f"{data} has no labelled row; use `imbx predict` until the labels are in")
-    if unlabelled:
+    if unlabelled := int(np.sum(~known)):
         scoring.notify(
             f"{data}: left out {unlabelled:,} row{'s' * (unlabelled > 1)} without a label"
         )
     whole: dict[str, Any] = {
-        name: np.concatenate([getattr(part, name) for part in parts])
+        name: np.concatenate([getattr(part, name) for part in parts])[known]
         for name in ("X", "y", "time", "missed", "alert")
         if getattr(parts[0], name) is not None
     }
-    return replace(parts[0], **whole), within_cap(joined(decisions), scoring.shortlist.alerts(), 0)
+    scores, labels, chances = within_cap(joined(decisions), scoring.shortlist.alerts(), 0)
+    chances = None if chances is None else chances[known]
+    return replace(parts[0], **whole), Decisions(scores[known], labels[known], chances)
 
 
 def _metrics(model: SavedModel, trust: Sequence[str], notify: Notify) -> dict[str, Metric]:
@@ -85,6 +89,9 @@ def _value(metric: Metric, rows: Rows, decisions: Decisions, notify: Notify) -> 
         notify(f"{metric.name} is left out, since the file lacks the column of a cost")
     elif metric.reads == "scores" and np.count_nonzero(rows.class_sizes) < 2:
         notify(f"{metric.name} is left out, since every row has the same class")
+    elif rows.several_classes and isinstance(metric, CountMetric):
+        seen = np.union1d(rows.y, decisions.labels)  # a class that is absent is no failure
+        return float(metric.of_confusion(confusion(rows, decisions.labels)[np.ix_(seen, seen)]))
     else:
         return float(metric.of(rows, decisions))
     return None

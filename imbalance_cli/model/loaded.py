@@ -1,15 +1,17 @@
 """A saved model, for Python programs."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
+from imbalance_cli.config.schema import ReadOptions
 from imbalance_cli.errors import InputError
 from imbalance_cli.model.file.saving import load_model
 from imbalance_cli.model.predict import Predictor
@@ -41,17 +43,22 @@ class LoadedModel:
         top: int | None = None,
         threshold: float | None = None,
         reasons: int = 0,
+        read: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
         """What `imbx predict` prints, with the index of `frame`, which may also be a file's path.
 
-        Each column that has drifted draws a `DriftWarning`.
+        `read` is as `--read`: {"decimal": ","}. Each drifted column draws a `DriftWarning`.
         """
         if not isinstance(frame, pd.DataFrame | str | PathLike):
             raise InputError(f"predict takes a DataFrame or a path, not {type(frame).__name__}")
         data = frame if isinstance(frame, pd.DataFrame) else Path(frame)
         scoring = Scoring(self._saved, Override(top, threshold), warnings.warn)
         predictor = Predictor(scoring, _listed(keep), reasons)
-        parts = [dict(zip(predictor.names, out, strict=True)) for out in predictor.outputs(data)]
+        try:
+            outputs = predictor.outputs(data, msgspec.convert(read or {}, ReadOptions))
+        except msgspec.ValidationError as error:
+            raise InputError(f"read: {error}; see `imbx schema` for the values") from None
+        parts = [dict(zip(predictor.names, out, strict=True)) for out in outputs]
         found = pd.concat(map(pd.DataFrame, parts or [{n: [] for n in predictor.names}]))
         found.index = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(found))
         found["prediction"] = found["prediction"].map(_typed(self._saved.reading.classes))

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from imbalance_cli.arrays import Floats
+from imbalance_cli.arrays import Bools, Floats
 from imbalance_cli.column import Column
 from imbalance_cli.config.flags import as_flags
 from imbalance_cli.config.schema import ReadOptions
@@ -30,7 +30,7 @@ class Chunk:
     rows: Rows
     kept: list[list[str]]  # the cells of each kept column
     cells: list[Cells]  # of each feature
-    unlabelled: int = 0  # how many rows were left out for want of a label
+    has_label: Bools  # if labels were asked for; a row without one has the class 0 in `rows`
 
     def unseen(self, column: int) -> Counter[str]:
         """The values of a category that the training rows did not have."""
@@ -51,7 +51,7 @@ def read_chunks(
     named = reading.named if stated.header is None else stated.header
     stated = msgspec.structs.replace(stated, header=named, missing=stated.missing + earlier.missing)
     expected = [column.name for column in reading.columns] if reading.named else []
-    reader, unlabelled, told = None, 0, set[str]()
+    reader, told = None, set[str]()
     try:
         for table in read_parts(data, Request(stated, expected, earlier)):
             reader = reader or _Reader(table.header, reading, stated)
@@ -59,15 +59,11 @@ def read_chunks(
                 told.add(notice)
                 notify(notice)
             kept = [find_column(typed, reader.names, table.header.where) for typed in keep]
-            y = np.empty(0)
-            if labelled and len(table):
-                y = reader.labels(table)
-                table, unlabelled = table.take(np.flatnonzero(y >= 0)), unlabelled + (y < 0).sum()
             if len(table):
+                y = reader.labels(table) if labelled else np.empty(0)
                 texts = [list(map(text_of, table.columns[i].tolist())) for i in kept]
-                rows, cells = reader.rows(table, y[y >= 0])
-                yield Chunk(rows, texts, cells, int(unlabelled))
-                unlabelled = 0
+                rows, cells = reader.rows(table, y.clip(0))
+                yield Chunk(rows, texts, cells, y >= 0)
     except InputError as error:
         raise InputError(as_flags(str(error))) from None
 
@@ -101,11 +97,13 @@ class _Reader:
         i, header = self.at.get(column.name), self.header
         values = np.full(len(table), np.nan) if i is None else table.columns[i]
         # 1,280 is read by the stored mark only if the file seems to be exported as the first was.
+        stored = column.decimal
         if self.reading.separator in (None, header.separator):
-            alike = header.decimal in (None, column.decimal) or "decimal" in self.reading.options
-        else:
-            alike = header.likely_decimal == column.decimal
-        mark = self.stated.decimal or (column.decimal if alike else None)
+            alike = header.decimal in (None, stored) or "decimal" in self.reading.options
+        else:  # a workbook's numbers show no mark, and count as a Parquet file's do
+            stored = stored or (None if self.reading.separator else ".")
+            alike = header.likely_decimal == stored
+        mark = self.stated.decimal or (stored if alike else None)
         if column.kind == "date" and column.date_format != UNIX:
             declared = header.declared.get(self.at.get(column.name, -1), Column(""))
             if self.stated.dates or declared.date_format:

@@ -32,8 +32,9 @@ def read(load, save):
 def test_the_training_file_reads_as_it_did(examples, load):
     data = load(examples / "claims.csv")
     (chunk,) = read_chunks(examples / "claims.csv", data.reading, labelled=True)
-    np.testing.assert_array_equal(chunk.rows.X, data.rows.X)
-    assert (chunk.rows.y.tolist(), chunk.unlabelled) == (data.rows.y.tolist(), 8)
+    np.testing.assert_array_equal(chunk.rows.X[chunk.has_label], data.rows.X)
+    np.testing.assert_array_equal(chunk.rows.y[chunk.has_label], data.rows.y)
+    assert np.count_nonzero(~chunk.has_label) == 8
 
 
 def test_reordered_and_extra_columns_an_unseen_category_and_no_target(read):
@@ -165,3 +166,14 @@ def test_unix_time_is_a_date_where_the_config_counts_in_days(per_second, budget,
 def test_hours_in_digits_are_no_unix_time(load):
     table, cv = "at,x,y\n2024013109,1.5,0\n2024120123,2.5,1\n", CV(scheme="time", column="at")
     assert load(table, budget="5/day", cv=cv).reading.time.kind == "number"
+
+
+def test_a_plain_csv_after_a_workbook(read, tmp_path):
+    pytest.importorskip("python_calamine")
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in (["a", "b", "y"], [1.5, 2, "no"], [2.5, 3, "yes"]):
+        book.active.append(row)
+    book.save(path := tmp_path / "book.xlsx")
+    assert read("a,b\n1.023,1\n", path)[0] == [[1.023, 1]]
+    with pytest.raises(InputError, match="decimal"):
+        read("a;b\n1.023;1\n", path)

@@ -8,6 +8,7 @@ from sklearn import metrics
 
 import imbalance_cli
 from imbalance_cli.decisions.budget import Budget
+from imbalance_cli.errors import InputError
 from imbalance_cli.model.shortlist import Shortlist
 
 COSTS = {"costs": {"missed": "amount", "alert": 5}}
@@ -223,3 +224,29 @@ def test_python_gives_labels_that_compare_with_the_frames(fitted, payments):
     for labels in (frame.fraud == "yes", (frame.fraud == "yes") * 2 - 1):
         fitted(frame.assign(fraud=labels), "logistic", "--no-estimate")
         assert (imbalance_cli.load("m").predict(frame).prediction == labels).mean() > 0.9
+
+
+def test_unlabelled_rows_take_their_places_under_a_cap(fitted, payments, predict, later, imbx):
+    fitted(payments(800)[0])
+    settled = later.index % 2 == 0
+    found = predict(later.assign(fraud=later.fraud.where(settled)), "--top", 20)
+    report = json.loads(imbx("evaluate", "m", "new.csv", "--top", 20, "--format", "json").stdout)
+    assert report["alerts"] == (found.prediction[settled] == "yes").sum() < 20
+    assert report["positives"] == (later.fraud[settled] == "yes").sum()
+
+
+def test_a_class_that_the_file_lacks_lowers_no_metric(fitted, imbx):
+    frame = pd.DataFrame({"x": [0.5, 10.5, 20.5] * 20, "kind": ["a", "b", "c"] * 20})
+    fitted(frame, dataset={"multiclass": True})
+    frame[frame.kind != "c"].to_csv("new.csv", index=False)
+    report = json.loads(imbx("evaluate", "m", "new.csv", "--format", "json").stdout)
+    assert [report["metrics"][name]["value"] for name in ("f1", "recall")] == [1, 1]
+
+
+def test_python_can_say_how_to_read(fitted, payments, later):
+    fitted(payments(800)[0])
+    model, typed = imbalance_cli.load("m"), later.assign(amount="61,250")[:1]
+    expected = model.predict(later.assign(amount=61.25)[:1])
+    pd.testing.assert_frame_equal(model.predict(typed, read={"decimal": ","}), expected)
+    with pytest.raises(InputError, match="decimals"):
+        model.predict(typed, read={"decimals": ","})
