@@ -187,3 +187,11 @@ def test_check_tells_of_costs_spellings_and_codes(imbx, save):
         "A method gets 5 columns",
     ):
         assert fact in told
+
+
+@pytest.mark.parametrize(("name", "per_second"), [("created", 1), ("ts", 1000)])
+def test_unix_time_is_the_time_of_the_event(name, per_second, start, save):
+    seconds = np.random.default_rng(0).integers(1_700_000_000, 1_710_000_000, 200)
+    rows = [[at * per_second, i % 7 + i / 1000, int(i % 4 == 0)] for i, at in enumerate(seconds)]
+    save([[name, "x", "y"], *rows])
+    assert start("data.csv")["cv"] == {"scheme": "time", "column": name, "folds": "5"}

@@ -18,7 +18,7 @@ _HINTS = {
     rf"\b({_PERSON}|{_THING}) ?(id|no|nr|nbr|num|number|key|code|ref)$",
     "measure": r"\b(amount|amt|price|cost|income|salary|balance|revenue|sales|total|avg|mean|max|"
     r"min|sum|count|value|size|score|age|weight|height|duration|distance|mileage|population)s?\b",
-    "time": r"\b(time|timestamp|datetime|ts|epoch|date|dt|at|year)\b(?! id$)",
+    "time": r"\b((unix|date)?time|timestamp|ts|epoch|date|dt|at|year)\b(?! id$)|^(created|when)$",
     "period": r"\b(hour|day|week|month|quarter|step|period)s?\b",
     "category": r"\b(merchant|store|shop|product|item|brand|model|city|town|county|state|country|"
     r"region|zip|postcode|zipcode|type|category|class|code|mcc|branch|origin|dest)\b",
