@@ -45,7 +45,7 @@ def test_check_tells_how_the_sample_was_read(imbx, start, examples):
         "positives per test fold: 9, 18, 14, 12, 13",
         "filed date 2025-01-01 to 2025-12-31; day-first → weekday (7 columns)",
         "customer_age number 73 missing → its value, a 0/1 column for gaps",
-        "A method gets 37 columns",
+        "A method gets 25 columns",
         "positives by month: 2025-01",
         "police_report boolean",
         "claim_id left out an id",
