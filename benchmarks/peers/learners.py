@@ -1,4 +1,4 @@
-"""CatBoost, LightGBM or AutoGluon on the raw columns of a table, on one core. It prints the mean score.
+"""A peer on the raw columns of a table, on one core. It prints the mean score.
 
     python learners.py PEER TABLE.csv --folds 3 [--categorical ...] [--dates ...]
 
