@@ -39,6 +39,7 @@ PARAMS = {
     "StackingClassifier": {"estimators": [["a", LOGISTIC], ["b", BAYES]]},
     "VotingClassifier": {"estimators": [["a", LOGISTIC], ["b", BAYES]]},
 }
+INNER = "estimator", "base_estimator"  # the second is ClassifierChain's in scikit-learn 1.6
 
 
 def path_of(cls):
@@ -47,8 +48,9 @@ def path_of(cls):
 
 def params_of(cls):
     arguments, params = inspect.signature(cls).parameters, {}
-    if "estimator" in arguments and arguments["estimator"].default is inspect.Parameter.empty:
-        params["estimator"] = LOGISTIC
+    for name in INNER:
+        if name in arguments and arguments[name].default is inspect.Parameter.empty:
+            params[name] = LOGISTIC
     if "n_estimators" in arguments:
         params["n_estimators"] = 3
     return params | PARAMS.get(cls.__name__, {})
@@ -56,8 +58,7 @@ def params_of(cls):
 
 def by_hand(cls, seed):
     params = params_of(cls)
-    if "estimator" in params:
-        params["estimator"] = LogisticRegression()
+    params |= {name: LogisticRegression() for name in INNER if name in params}
     if "estimators" in params:
         params["estimators"] = [("a", LogisticRegression()), ("b", GaussianNB())]
     if "random_state" in inspect.signature(cls).parameters:

@@ -28,6 +28,7 @@ from imbalance_cli.methods.neighbours.classifiers import KNN, K
 from imbalance_cli.stored import stored
 
 _WARM_SHARE = 0.3  # of `max_iter`, for a μ that starts from the map of the one before
+_RUN = 16  # rows summed together: the narrowest panel, so that wider ones round the same
 
 
 @stored("lmnn", "maps", "voters", "iterations")
@@ -164,9 +165,9 @@ def _push(
 ) -> float:
     """Sum the hinges over the impostors, which the search's float32 filter picks out of P × N."""
     total = 0.0
-    for panel in range(len(panels)):
-        count = min(PANEL, len(negatives) - panel * PANEL)
-        farthest = reach[negatives[panel * PANEL + count - 1]]
+    for first in range(0, len(negatives), _RUN):
+        panel, count = first // PANEL, min(_RUN, len(negatives) - first)
+        farthest, wanted = reach[negatives[first + count - 1]], ((1 << count) - 1) << first % PANEL
         for tile in range(len(tiles)):
             members = min(TILE, len(positives) - tile * TILE)
             for lane in range(members):
@@ -175,7 +176,7 @@ def _push(
                 )
             _, masks = next_candidates(tiles, tile, panels, panel, panel + 1, PRODUCT)
             for lane in range(members):
-                i, mask = positives[tile * TILE + lane], masks[lane] & ((1 << count) - 1)
+                i, mask = positives[tile * TILE + lane], masks[lane] & wanted
                 while mask:
                     other = negatives[panel * PANEL + lowest_bit(mask)]
                     mask &= mask - 1
