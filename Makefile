@@ -12,11 +12,11 @@ test: lint  ## Lint, types, tests and the reproduction
 	$(BIN)/imbx verify build/results/paper configs/published/paper.csv
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
-test-oldest: $(VENV)/base  ## The tests, on the lowest versions that pyproject.toml allows
+test-oldest: $(VENV)/base  ## The tests, or ONLY some, on the lowest versions that are allowed
 	$(BIN)/python -m pip install -q uv
 	$(BIN)/uv venv -q --clear --python $(BIN)/python build/oldest
-	$(BIN)/uv pip install -q --python build/oldest --compile-bytecode --resolution lowest-direct -e ".[dev]"
-	build/oldest/bin/pytest -q -n auto --maxprocesses 4
+	$(BIN)/uv pip install -q --python build/oldest --resolution lowest-direct -e ".[dev]"
+	build/oldest/bin/pytest -q -n auto --maxprocesses 4 --disable-warnings $(ONLY)
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check

@@ -5,7 +5,7 @@ permissions:
 jobs:
   test:
     runs-on: ${{ matrix.system }}
-    timeout-minutes: 30
+    timeout-minutes: 40
     strategy:
       fail-fast: false
       matrix:
@@ -23,6 +23,8 @@ jobs:
       - if: runner.os == 'macOS'
         run: brew install libomp  # for LightGBM and XGBoost
       - run: make test
+      - if: matrix.python == '3.11'
+        run: make test-oldest
 
   windows:
     runs-on: windows-latest
