@@ -22,6 +22,7 @@ from imbalance_cli.runner.pools.local import LocalPool
 from imbalance_cli.runner.progress import showing_progress
 from imbalance_cli.runner.record import Results, make_record
 from imbalance_cli.runner.schedule import Finished, Schedule
+from imbalance_cli.runner.work import silence_solvers
 from imbalance_cli.threads import cores
 
 
@@ -71,6 +72,7 @@ def cross_validate(plan: Plan, options: Options) -> Record:
 
 def fit_final(plan: Plan, data: PlannedDataset, method: Method, options: Options) -> Fitted:
     """Tune and fit on all rows."""
+    silence_solvers()  # it may run in this process
     ((_, result),) = _perform([Job(data, None, (method,))], plan, options, f"fitting {method.name}")
     if isinstance(result, Failure):
         raise WorkFailed(f"{method.name} on {data.name}: {result.reason}")

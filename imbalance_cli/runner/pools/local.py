@@ -28,7 +28,9 @@ class LocalPool:
 
     def perform(self, work: Work, attempt: Attempt) -> Any:
         timed = work.limited or work.measured
-        if all(method.cannot_hang for method in work.methods) and not timed:
+        # A final fit has no other work to protect, and a process would hold the table twice.
+        alone = work.split is None and all(method.thread_safe for method in work.methods)
+        if (alone or all(method.cannot_hang for method in work.methods)) and not timed:
             return self._in_thread(work, attempt)
         process = self._processes.take()
         attempt.stop, attempt.expected_seconds = process.kill, lambda: process.expected_seconds
