@@ -9,12 +9,13 @@ from imbalance_cli.data.dataset import Dataset
 
 
 def load_datasets(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> list[Dataset]:
-    """One dataset, or one per class for `positive: each`.
-
-    Paths are relative to `base`. A pandas `frame` is read in their place.
-    """
+    """One dataset, or one per class for `positive: each`. A `frame` stands in for the paths."""
     if frame is None and not spec.path:
         return load_bundled(spec, cv)
-    from imbalance_cli.data.training import load_table  # pandas is slower than a short run
+    import pyarrow  # here, as it and pandas take longer to import than a short run
 
-    return load_table(spec, base, cv, frame)
+    from imbalance_cli.data.training import load_table
+
+    datasets = load_table(spec, base, cv, frame)
+    pyarrow.default_memory_pool().release_unused()  # or it keeps about as much as the table
+    return datasets

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 import time
@@ -64,6 +65,8 @@ def config(tmp_path, monkeypatch):
 def start():
     """Starts a module in the background. It and its children end with the test."""
     started = []
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def run(*arguments, module="imbalance_cli", **options):
         options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE} | options
@@ -72,6 +75,7 @@ def start():
         return started[-1]
 
     yield run
+    signal.signal(signal.SIGINT, inherited)
     for process in started:
         with suppress(psutil.NoSuchProcess):
             for member in [process, *process.children(recursive=True)]:
