@@ -49,12 +49,14 @@ def run(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     from imbalance_cli.config.load import load_config
+    from imbalance_cli.geometry.compiled import start_without_scipy
     from imbalance_cli.report.tables import render
     from imbalance_cli.results.summary import summarise
     from imbalance_cli.runner import run as runner
     from imbalance_cli.runner.plan import make_plan
     from imbalance_cli.runner.record import part_run
 
+    start_without_scipy()
     plan = make_plan(load_config(config).with_seed(seed)).only(methods, datasets)
     for notice in plan.notices:
         notify(notice)

@@ -17,6 +17,8 @@ from imbalance_cli.data.names import find_column, listing, numbered
 from imbalance_cli.errors import InputError
 from imbalance_cli.threads import thread_map
 
+_ROWS_FOR_THREADS = 20_000  # with fewer, a column is mostly Python's own work
+
 
 class Features:
     """Columns go by their position. What is noticed is added to `notices`."""
@@ -82,7 +84,8 @@ class Features:
         """The features; and the left-out ids that repeat, finest first, with their groups."""
         names, found = self.names, self.found
         used = sorted({*range(len(names))} - {self.target, *self.split, *self.dropped})
-        reasons = dict(zip(used, thread_map(self._learn_one, used), strict=True))
+        each = thread_map if len(self.table) >= _ROWS_FOR_THREADS else map
+        reasons = dict(zip(used, each(self._learn_one, used), strict=True))
         repeated = [i for i in used if reasons[i] == ids.REPEATS]
         known = [*repeated, *self.split * (self.cv.scheme == "group"), *sorted(self.dropped)[:50]]
         judged = {names[i] for i in used if i not in self.kinds | self.header.declared}

@@ -7,10 +7,12 @@ of other files. So a file's machine code goes in a folder named after all the so
 import hashlib
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +47,18 @@ def kernel(**options: Any) -> Any:
             _NUMBA_SETTINGS.CACHE_DIR = users_folder
 
     return decorate
+
+
+def start_without_scipy() -> None:
+    """Spare a short run the import of scipy.linalg, which is a twentieth of its time.
+
+    numba makes that import as it loads any kernel, only to choose its loop for `np.correlate`.
+    """
+    if (blas := "scipy.linalg.cython_blas") not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]  # Python's mark of an absent module
+        with suppress(ImportError):
+            import_module("numba.np.arraymath")
+        del sys.modules[blas]
 
 
 @cache

@@ -1,12 +1,8 @@
 """Every built-in classifier and strategy, by name."""
 
-from imbalance_cli.methods import linear
+import pkgutil
+
 from imbalance_cli.methods.base import Classifier
-from imbalance_cli.methods.ensemble.auto import Auto
-from imbalance_cli.methods.ensemble.learned import LearnedGammaKNN
-from imbalance_cli.methods.external import baselines
-from imbalance_cli.methods.neighbours import classifiers as neighbours
-from imbalance_cli.methods.neighbours.lmnn import LMNN
 from imbalance_cli.methods.strategies.samplers import (
     AMONG_ALL,
     IN_CLASS,
@@ -19,32 +15,32 @@ from imbalance_cli.methods.strategies.samplers import (
     outside_tomek_links,
 )
 from imbalance_cli.methods.strategies.weighting import BALANCED, CONE, COST_GRID, Weighting
-from imbalance_cli.methods.svm import classifiers as svm
 
-CLASSIFIERS: dict[str, Classifier] = {
-    "knn": neighbours.KNN,
-    "wknn": neighbours.WKNN,
-    "dup-knn": neighbours.DUP_KNN,
-    "cwknn": neighbours.CWKNN,
-    "krnn": neighbours.KRNN,
-    "gamma-knn": neighbours.GAMMA_KNN,
-    "learned-gamma-knn": LearnedGammaKNN(),
-    "lmnn": LMNN(),
-    "svm-linear": svm.LINEAR,
-    "svm-poly": svm.POLY,
-    "svm-rbf": svm.RBF,
-    "svm-sigmoid": svm.SIGMOID,
-    "svr": svm.SVR,
-    "least-squares": linear.LEAST_SQUARES,
-    "logistic": linear.LOGISTIC,
-    "tree": baselines.TREE,
-    "random-forest": baselines.RANDOM_FOREST,
-    "extra-trees": baselines.EXTRA_TREES,
-    "boosting": baselines.BOOSTING,
-    "rusboost": baselines.RUSBOOST,
-    "easy-ensemble": baselines.EASY_ENSEMBLE,
-    "balanced-forest": baselines.BALANCED_FOREST,
-    "auto": Auto(),
+# Where each is, in this package. A run imports only those that it names.
+CLASSIFIERS = {
+    "knn": "neighbours.classifiers:KNN",
+    "wknn": "neighbours.classifiers:WKNN",
+    "dup-knn": "neighbours.classifiers:DUP_KNN",
+    "cwknn": "neighbours.classifiers:CWKNN",
+    "krnn": "neighbours.classifiers:KRNN",
+    "gamma-knn": "neighbours.classifiers:GAMMA_KNN",
+    "learned-gamma-knn": "ensemble.learned:LEARNED_GAMMA_KNN",
+    "lmnn": "neighbours.lmnn:LMNN",
+    "svm-linear": "svm.classifiers:LINEAR",
+    "svm-poly": "svm.classifiers:POLY",
+    "svm-rbf": "svm.classifiers:RBF",
+    "svm-sigmoid": "svm.classifiers:SIGMOID",
+    "svr": "svm.classifiers:SVR",
+    "least-squares": "linear:LEAST_SQUARES",
+    "logistic": "linear:LOGISTIC",
+    "tree": "external.baselines:TREE",
+    "random-forest": "external.baselines:RANDOM_FOREST",
+    "extra-trees": "external.baselines:EXTRA_TREES",
+    "boosting": "external.baselines:BOOSTING",
+    "rusboost": "external.baselines:RUSBOOST",
+    "easy-ensemble": "external.baselines:EASY_ENSEMBLE",
+    "balanced-forest": "external.baselines:BALANCED_FOREST",
+    "auto": "ensemble.auto:AUTO",
 }
 
 STRATEGIES: dict[str, Sampler | Weighting] = {
@@ -71,3 +67,12 @@ STRATEGIES: dict[str, Sampler | Weighting] = {
 
 THRESHOLD = "threshold"
 ALIASES = {"svm": "svm-rbf", "gamma-nn": "gamma-knn"}
+
+
+def classifier_named(name: str) -> Classifier:
+    found: Classifier = pkgutil.resolve_name(f"{__package__}.{CLASSIFIERS[name]}")
+    return found
+
+
+def all_classifiers() -> dict[str, Classifier]:
+    return {name: classifier_named(name) for name in CLASSIFIERS}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -61,7 +62,7 @@ class Method:
         """Why it has no sense for several classes, if it has none."""
         return next((part.two_classes_only for part in self.parts if part.two_classes_only), "")
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """All that decides this method's results, beside the package's own source."""
         code = [part.fingerprint for part in self.parts]
@@ -86,7 +87,7 @@ class Method:
         settings = self._settings
         return [settings | point for point in points]
 
-    @property
+    @cached_property
     def _settings(self) -> Params:
         return {name: parameter.default for name, parameter in self.parameters.items()} | self.fixed
 

@@ -9,9 +9,14 @@ from typing import Any
 from imbalance_cli.config.schema import MethodSpec
 from imbalance_cli.decisions.cuts import cut_metric
 from imbalance_cli.errors import InputError, suggest
-from imbalance_cli.methods.base import Classifier, Parameter, Params, Part
-from imbalance_cli.methods.catalogue import ALIASES, CLASSIFIERS, STRATEGIES, THRESHOLD
-from imbalance_cli.methods.external.baselines import Baseline
+from imbalance_cli.methods.base import Classifier, Parameter, Params
+from imbalance_cli.methods.catalogue import (
+    ALIASES,
+    CLASSIFIERS,
+    STRATEGIES,
+    THRESHOLD,
+    classifier_named,
+)
 from imbalance_cli.methods.external.own import OwnClassifier, OwnPart, OwnSampler
 from imbalance_cli.methods.external.plugins import Origin
 from imbalance_cli.methods.grids import first_points, settings
@@ -112,12 +117,13 @@ def _less_its_k(typed: str, fixed: Params, tuned: Params) -> str:
 
 def _find(typed: str, kind: str, origin: Origin, values: list[Any]) -> tuple[str, Any]:
     """A part, and its standard name."""
-    built_in: Mapping[str, Part] = CLASSIFIERS if kind == "classifier" else STRATEGIES
+    built_in: Mapping[str, object] = CLASSIFIERS if kind == "classifier" else STRATEGIES
     if origin.names_plugin(typed):
         return typed, (OwnClassifier if kind == "classifier" else OwnSampler)(typed, origin, values)
     for spelling, name in ({name: name for name in built_in} | ALIASES).items():
-        if plain_name(spelling) == plain_name(typed) and (part := built_in.get(name)):
-            return name, part.loaded(origin, values) if isinstance(part, Baseline) else part
+        if plain_name(spelling) == plain_name(typed) and name in built_in:
+            part = classifier_named(name) if kind == "classifier" else STRATEGIES[name]
+            return name, part.loaded(origin, values) if isinstance(part, OwnPart) else part
     if plain_name(typed) == THRESHOLD and kind == "strategy":
         raise InputError("threshold+ stands first, and once")
     if kind == "classifier" and plain_name(typed) in map(plain_name, [*STRATEGIES, THRESHOLD]):

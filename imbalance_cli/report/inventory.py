@@ -9,7 +9,7 @@ from imbalance_cli.config.load import bundled_configs
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.bundled import catalogue, load_bundled
 from imbalance_cli.methods.base import Parameter
-from imbalance_cli.methods.catalogue import CLASSIFIERS, STRATEGIES, THRESHOLD
+from imbalance_cli.methods.catalogue import STRATEGIES, THRESHOLD, all_classifiers
 from imbalance_cli.methods.neighbours.classifiers import GAMMA_SYNTHETIC
 from imbalance_cli.report.text import aligned
 
@@ -34,10 +34,11 @@ def inventory() -> str:
         _entry(f"{THRESHOLD}+", "The best cut of the out-of-fold scores; may precede another", {}),
         _entry("", "A sampler before gamma-knn adds", {"gamma_synthetic": GAMMA_SYNTHETIC}),
     ]
+    classifiers = [_entry(name, c.summary, c.parameters) for name, c in all_classifiers().items()]
     sections = {
         "Datasets": aligned(datasets),
         "Configs": aligned(configs),
-        "Classifiers": "".join(_entry(n, c.summary, c.parameters) for n, c in CLASSIFIERS.items()),
+        "Classifiers": "".join(classifiers),
         "Strategies": "".join(strategies),
         "Metrics": _metrics(),
     }

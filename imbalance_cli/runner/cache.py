@@ -48,7 +48,7 @@ def keys_of(
     problem, cv = data.problem, data.problem.cv
     protocol = problem.preprocess, problem.metric, problem.budget, problem.calibrate, measured
     folds = cv.scheme, cv.inner_folds, cv.gap, cv.test_share, split.inner_seed, split.seed
-    table = data.sha256, problem.rows.X.shape, problem.rows.columns, problem.rows.classes
+    table = data.sha256, data.layout
     sizes = len(split.train), len(split.test)
     shared = hashlib.sha256(repr((code_digest(), table, protocol, folds, sizes)).encode())
     for positions in (split.train, split.test, split.train_labels):

@@ -48,6 +48,12 @@ class PlannedDataset:
         return digest.hexdigest()
 
     @cached_property
+    def layout(self) -> str:
+        """What else a method can see of the table."""
+        rows = self.problem.rows
+        return repr((rows.X.shape, rows.columns, rows.classes))
+
+    @cached_property
     def twins(self) -> int:
         """Test rows, over all splits, that have an identical training row."""
         return _twins(self.twin_groups, self.splits)

@@ -118,7 +118,7 @@ def _perform(
     """Each job's result as it arrives. An error that comes again shows its traceback once."""
     warn, shown = options.warn or options.notify, {""}
     with ExitStack() as stack:
-        pool = stack.enter_context(closing(_pool(options, warn)))
+        pool = stack.enter_context(closing(_pool(jobs, options, warn)))
         schedule = Schedule(jobs, pool, plan.config.time_limit, plan.measures_time)
         if options.progress and not options.debug:
             stack.enter_context(showing_progress(title, schedule.forecast))
@@ -129,7 +129,7 @@ def _perform(
             yield job, result
 
 
-def _pool(options: Options, warn: Callable[[str], None]) -> Pool:
+def _pool(jobs: Sequence[Job], options: Options, warn: Callable[[str], None]) -> Pool:
     if options.debug:
         from imbalance_cli.runner.pools.debugger import DebuggerPool
 
@@ -138,4 +138,4 @@ def _pool(options: Options, warn: Callable[[str], None]) -> Pool:
         from imbalance_cli.runner.pools.cluster import ClusterPool
 
         return ClusterPool(options.cluster, warn)
-    return LocalPool(options.jobs or cores())
+    return LocalPool(options.jobs or cores(), jobs)

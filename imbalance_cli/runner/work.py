@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -51,13 +51,13 @@ class Work:
         built_in = all(method.thread_safe for method in self.methods)
         with limited_to(self.threads if built_in else 1):
             if built_in and (self.limited or self.measured):
-                self._warm_up()
+                warm_up(self.problem, self.methods)
             elif self.limited:
                 import imblearn  # noqa: F401  (and with it, most of scikit-learn)
             with loop_of(1) as whole:
                 begin(whole)
                 if self.measured:  # the user's code may hang, so its turn comes on the clock
-                    self._warm_up()
+                    warm_up(self.problem, self.methods)
                 if self.split is None:
                     return fit(self.problem, self.methods[0])
                 outcomes = evaluate(self.problem, self.split, self.methods)
@@ -67,16 +67,17 @@ class Work:
             for method, outcome in zip(self.methods, outcomes, strict=True)
         ]
 
-    def _warm_up(self) -> None:
-        """Run each new method on a few rows, so that imports and compiling do not count."""
-        rows = self.problem.rows
-        for method in self.methods:
-            if method.fingerprint not in _warm:
-                _warm.add(method.fingerprint)
-                few = [np.flatnonzero(rows.y == c)[:_WARM_UP_ROWS] for c in np.unique(rows.y)]
-                small = replace(self.problem, rows=rows.take(np.concatenate(few)), cv=CV())
-                with suppress(Exception, SystemExit):
-                    fit(small, method.at_first_point()).predict(small.rows)
+
+def warm_up(problem: Problem, methods: Iterable[Method]) -> None:
+    """Run each new method on a few rows, so that its imports and compiled loops are loaded."""
+    rows = problem.rows
+    for method in methods:
+        if method.fingerprint not in _warm:
+            _warm.add(method.fingerprint)
+            few = [np.flatnonzero(rows.y == c)[:_WARM_UP_ROWS] for c in np.unique(rows.y)]
+            small = replace(problem, rows=rows.take(np.concatenate(few)), cv=CV())
+            with suppress(Exception, SystemExit):
+                fit(small, method.at_first_point()).predict(small.rows)
 
 
 def expected_seconds(whole: Loop) -> float | None:

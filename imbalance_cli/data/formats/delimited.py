@@ -20,6 +20,7 @@ from imbalance_cli.data.limits import MAX_LINE, rows_at_a_time
 from imbalance_cli.data.names import tidy
 from imbalance_cli.errors import InputError
 
+_SEPARATORS = "\t;|, "
 _SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": " ", "whitespace": " "}
 _NOTE = re.compile(r"^[#\x1a]|[^\W\d]{2}.* |\d [^\W\d]{3}")  # a comment, or words
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
@@ -140,9 +141,12 @@ def _separator(lines: list[str], request: Request, file: str) -> str:
             raise InputError(f"{file}: `separator:` must be one character, `tab` or `spaces`")
         if request.stated.separator or 2 * sum(stated in line for line in lines) > len(lines):
             return stated
+    text = "".join(line[:2000].strip(" \n") + "\n" for line in lines[:60]).replace("\0", "")
+    present = [separator for separator in _SEPARATORS if separator in text]
+    if len(present) == 1 and present != [" "]:
+        return present[0]
     import clevercsv
 
     # It knows no aligned columns, and is slow on long lines.
-    text = "".join(line[:2000].strip(" \n") + "\n" for line in lines[:60]).replace("\0", "")
-    dialect = clevercsv.Sniffer().sniff(re.sub(r" [ \t]+", " ", text), list("\t;|, "))
+    dialect = clevercsv.Sniffer().sniff(re.sub(r" [ \t]+", " ", text), list(_SEPARATORS))
     return (dialect and dialect.delimiter) or ","

@@ -1,6 +1,7 @@
 """Finding the table among a file's first rows: below any title, with or without a header."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from statistics import multimode
 from typing import NamedTuple
@@ -109,6 +110,7 @@ def _expected_header(rows: list[Line], wide: list[int], request: Request) -> int
     return None if data_above else best
 
 
+@lru_cache(1024)  # a column's cells repeat
 def _is_value(cell: str) -> bool:
     number = parse_number(cell)
     return bool(number and not number.unit.isalpha()) or bool(date_format(cell))

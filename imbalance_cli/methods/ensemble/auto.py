@@ -161,3 +161,6 @@ class Auto(Classifier):
                 return fit_each_class(lambda two: _after(*_blend(two, by_distance=False)), training)
             features, (model, (log_odds,)) = _blend(training, len(training.rows) <= _SMALL)
         return AutoModel(features, model, float(expit(clear_cut(training, log_odds))))
+
+
+AUTO = Auto()

@@ -124,3 +124,6 @@ class LearnedGammaKNN(Classifier):
         cut = np.clip((steady_cut(training, log_odds) - total.offset) / scale, 1e-9, 1 - 1e-9)
         mean_ratio = Sum(total.members, total.weights / scale)
         return LearnedModel(values_and_ranks, mean_ratio, float(cut), sample(training))
+
+
+LEARNED_GAMMA_KNN = LearnedGammaKNN()

@@ -44,6 +44,10 @@ class OwnPart(Part):
                 recipe.check_nested(self.plugins, value)
             self._read_parameters(self.plugins.load(name))
 
+    def loaded(self, origin: Origin, values: Any) -> "OwnPart":
+        """Ready for one entry of a config, which one from the catalogue is not."""
+        return self
+
     def _read_parameters(self, maker: Any) -> None:
         is_factory = recipe.is_factory(maker) and self.plugins.is_users(self.name)
         if not is_factory:

@@ -44,7 +44,7 @@ class LMNNModel(Model):
         return Prediction(*map(np.concatenate, zip(*found, strict=True)))
 
 
-class LMNN(Classifier):
+class LargeMargin(Classifier):
     summary = "k-NN after a learned linear map"
 
     def __init__(self) -> None:
@@ -77,6 +77,9 @@ class LMNN(Classifier):
         chosen = [maps[point["mu"]] for point in points]
         mapped = [Training(training.rows.with_features(project(training.X, L.T))) for L in chosen]
         return LMNNModel(chosen, [KNN.fit(rows, points[:1], notes) for rows in mapped], taken)
+
+
+LMNN = LargeMargin()
 
 
 class Loss:

@@ -13,12 +13,14 @@ import numpy as np
 
 from imbalance_cli.errors import InputError
 from imbalance_cli.files import check_writable, replacing
-from imbalance_cli.methods import catalogue  # noqa: F401  (it defines every kind of Model)
+from imbalance_cli.methods.catalogue import all_classifiers
 from imbalance_cli.model.file import codec, estimators, migration
 from imbalance_cli.model.file.archive import MOST_BYTES, Members, pack, unpack
 from imbalance_cli.model.file.checks import check
 from imbalance_cli.model.saved import SavedModel
 from imbalance_cli.rows import Rows
+
+all_classifiers()  # their modules declare every kind of stored model
 
 FORMAT = 2
 HEADER, CONTENT = "imbx.json", "model.json"

@@ -9,39 +9,44 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from imbalance_cli.runner.failures import Failure
+from imbalance_cli.runner.pools import worker
+from imbalance_cli.runner.pools.fork import Fork
 from imbalance_cli.runner.work import Work
 
 _ONE_THREAD = {
-    f"{library}_NUM_THREADS": "1"
-    for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
+    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
 } | {"VECLIB_MAXIMUM_THREADS": "1", "LOKY_MAX_CPU_COUNT": "1"}
+
+
+def _new_interpreter() -> subprocess.Popen[bytes]:
+    same_imports = os.pathsep.join(str(path or ".") for path in sys.path)
+    return subprocess.Popen(
+        [sys.executable, "-P", "-u", "-m", worker.__name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | _ONE_THREAD | {"NUMBA_NUM_THREADS": "1", "PYTHONPATH": same_imports},
+        start_new_session=True,
+    )
 
 
 class Process:
     """Our end of the pipes to a `worker`."""
 
-    def __init__(self) -> None:
-        same_imports = {"PYTHONPATH": os.pathsep.join(str(path or ".") for path in sys.path)}
-        self._child: Any = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", f"{__package__}.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | same_imports,
-            start_new_session=True,
-        )
+    def __init__(self, inherited: Mapping[int, object] | None = None) -> None:
+        """With `inherited`, it is a fork, which has those objects and is not sent them."""
+        self._child: Any = Fork(_ONE_THREAD, inherited) if inherited else _new_interpreter()
+        self._inherited = inherited or {}
         self.expected_seconds: float | None = None
 
     def perform(self, work: Work, begin: Callable[[], object]) -> Any:
-        import cloudpickle  # it can carry a class that a script or a notebook defines
-
         self.expected_seconds = None
         try:
-            request = cloudpickle.dumps(work)
+            request = worker.pickled(work, self._inherited)
         except Exception as error:
             return Failure.of(error)
         try:
@@ -86,9 +91,11 @@ class Process:
 class Processes:
     """As many as are in use at once. Each lasts from job to job."""
 
-    def __init__(self) -> None:
-        self._idle: list[Process] = []
-        self._all: set[Process] = set()
+    def __init__(self, forks: int = 0, held: Sequence[object] = ()) -> None:
+        """The first `forks` start now, as copies of this process with the objects `held`."""
+        inherited = {id(each): each for each in held}
+        self._idle = [Process(inherited) for _ in range(forks)]
+        self._all = set(self._idle)
         self._lock, self._closed = threading.Lock(), False
 
     def take(self) -> Process:

@@ -4,19 +4,43 @@ Its messages are `("begun", None)`, `("expects", seconds)` and `("done", result)
 """
 
 import gc
+import io
 import os
 import pickle
 import signal
 import sys
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
+import cloudpickle
+
 _SECONDS_PER_REPORT = 0.5
+_LARGE_BLOCK = 30_000_000  # bytes; glibc adapts to no more than 32 MB
 
 
-def main() -> None:
+def pickled(work: object, inherited: Mapping[int, object]) -> bytes:
+    """With only an id for each object that the worker has `inherited`."""
+
+    class Pickler(cloudpickle.Pickler):  # it can carry a class that a script or a notebook defines
+        def persistent_id(self, value: object) -> int | None:
+            return id(value) if id(value) in inherited else None
+
+    Pickler(stream := io.BytesIO()).dump(work)
+    return stream.getvalue()
+
+
+def _unpickled(request: bytes, inherited: Mapping[int, object]) -> Any:
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, key: int) -> object:
+            return inherited[key]
+
+    return Unpickler(io.BytesIO(request)).load()
+
+
+def main(inherited: Mapping[int, object]) -> None:
     # What the user's code reads or prints must not touch the messages.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -31,9 +55,10 @@ def main() -> None:
 
     gc.enable()
     silence_solvers()
+    bytes(_LARGE_BLOCK)  # once glibc has freed one, it keeps smaller ones for the next fold
     with suppress(BrokenPipeError):
         while True:
-            _serve(inbox.get(), answers)
+            _serve(inbox.get(), inherited, answers)
     _end()
 
 
@@ -51,9 +76,7 @@ def _end() -> None:
     os._exit(1)
 
 
-def _serve(request: bytes, answers: IO[bytes]) -> None:
-    import cloudpickle
-
+def _serve(request: bytes, inherited: Mapping[int, object], answers: IO[bytes]) -> None:
     from imbalance_cli.runner.failures import Failure
     from imbalance_cli.runner.work import expected_seconds
     from imbalance_cli.threads import Loop, every
@@ -75,7 +98,7 @@ def _serve(request: bytes, answers: IO[bytes]) -> None:
 
     try:
         with every(_SECONDS_PER_REPORT, report):
-            result = pickle.loads(request).perform(begin)
+            result = _unpickled(request, inherited).perform(begin)
         send("done", result)
     except Exception as error:  # the work or its result could not travel
         send("done", Failure.of(error))
@@ -86,4 +109,4 @@ def _refuse_breakpoint(*arguments: Any, **options: Any) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main({})
