@@ -153,6 +153,7 @@ def _scan_leaf(
             for i, member in enumerate(members):
                 query = group[member]
                 reach = _first_reach(index, Q, query, floors[query], k, lowest[i], first)
+                reach = min(reach, reaches[member])
                 reaches[member], tiles[tile, factors, i] = reach, _for_filter(index, reach)
 
         panel, masks = next_candidates(tiles, tile, panels, first, end, term)
@@ -173,7 +174,10 @@ def _scan_leaf(
 
 @compiled("reassoc")
 def scan(index: Any, Q: Floats, queries: Ints, floors: Floats, scratch: Any, found: Any) -> None:
-    """Fill in `found` for `queries`. Rows below a query's floor are only counted."""
+    """Fill in `found` for `queries`. Rows below a query's floor are only counted.
+
+    The gaps start as those of absent rows, so nothing farther is looked for.
+    """
     tiles, reaches, box, stack = scratch.tiles, scratch.reaches, scratch.box, scratch.stack
     for start in range(0, len(queries), len(reaches)):
         group = queries[start : start + len(reaches)]
@@ -181,7 +185,7 @@ def scan(index: Any, Q: Floats, queries: Ints, floors: Floats, scratch: Any, fou
         for j in range(Q.shape[1]):
             box[0, j], box[1, j] = np.inf, -np.inf
         for member, query in enumerate(group):
-            reaches[member] = np.inf
+            reaches[member] = found[0][query, -1]
             for j in range(Q.shape[1]):
                 box[0, j], box[1, j] = min(box[0, j], Q[query, j]), max(box[1, j], Q[query, j])
 

@@ -17,6 +17,9 @@ from imbalance_cli.geometry.space import Neighbours, Points, Queries
 _MARGIN = 1 + 1e-6  # more than a tie, and than the rounding of a distance
 _PART = 3072  # rows whose lists one thread makes at a time
 _TRIAL = 768  # queries that tell whether the lists would serve a fold
+_MOST_TIMES_LONGER = 5  # past it, a list costs more than the searches that it saves
+_LONG_LIST = 24  # a shorter one has few insertions to spare
+_SAMPLED_IN_A_LIST = 4  # on average: enough to guess its radius, in a small share of the time
 _SAMPLE = 1024  # rows that give each column's usual spread
 
 
@@ -24,11 +27,13 @@ class Shortlists:
     """Each row's nearest rows in the whole table `X`. Many threads may ask at once."""
 
     def __init__(self, X: Floats, length: int) -> None:
-        left_out = _squeezed_columns(X)
+        squeezed = _squeezed_columns(X)
+        self._width, self._columns = X.shape[1], np.flatnonzero(~squeezed)
         # A fold may give weight to a column that is left out here, and so needs more to pick from.
-        self._length = 2 * length if left_out.any() else length
-        self._table = Points(np.where(left_out, 0, X))
-        self._lists = np.empty((len(X), self._length), np.int64)
+        self._length = length * min(1 + int(squeezed.sum()), _MOST_TIMES_LONGER)
+        self._table = Points(X.take(self._columns, axis=1))
+        self._sample = Points(self._table.X[:: 1 + self._length // _SAMPLED_IN_A_LIST])
+        self._lists = np.empty((len(X), self._length), np.int32)
         self._radii = np.full(len(X), np.nan)  # the distance to the last row on each list
         order = Queries(self._table.X).by_locality
         self._parts = [(order[i : i + _PART], Lock()) for i in range(0, len(X), _PART)]
@@ -40,7 +45,7 @@ class Shortlists:
 
         It is None if too few answers would be certain to repay the making of the lists.
         """
-        if Q.shape[1] != self._table.X.shape[1]:  # this fold lacks a rare category
+        if Q.shape[1] != self._width:  # this fold lacks a rare category
             return None
         stretch, error = self._compare((points.X, at), (Q, asked))
         place = np.full(len(self._table) + 1, -1)  # the last is for the -1 of a short list
@@ -62,7 +67,10 @@ class Shortlists:
         return found
 
     def _search(self, rows: Ints) -> tuple[Ints, Floats]:
-        found = self._table.nearest(Queries(self._table.X[rows]), self._length)
+        queries, radii = Queries(self._table.X[rows]), np.full(len(rows), np.inf)
+        if self._length >= _LONG_LIST:  # a guess at the radius spares most of the insertions
+            radii = self._sample.nearest(queries, _SAMPLED_IN_A_LIST + 1).distances[:, -1]
+        found = self._table.nearest_between(queries, self._length, 0, radii)
         return found.rows, found.distances[:, -1]
 
     def _make_lists(self) -> None:
@@ -81,14 +89,14 @@ class Shortlists:
         table, width = self._table.X, self._table.X.shape[1]
         low, high = np.full((2, width), np.inf), np.full((2, width), -np.inf)
         for X, rows in fold:
-            _widen(table, rows, X, low, high)
+            _widen(table, rows, X, self._columns, low, high)
         there, here = high - low
         slopes = here / np.where(there > 0, there, 1)
         errors = np.zeros(width)
         for X, rows in fold:
-            _stray(table, rows, X, low, slopes, errors)
+            _stray(table, rows, X, self._columns, low, slopes, errors)
         errors += 4 * np.finfo(float).eps * here  # the rounding of that measurement
-        # A column that is constant in the table can only add to the fold's distances.
+        # A column that is constant in the table, or left out of it, can only add to the fold's distances.
         return min(slopes[there > 0], default=0), float(np.linalg.norm(errors[there > 0]))
 
 
@@ -99,19 +107,21 @@ def _squeezed_columns(X: Floats) -> Bools:
 
 
 @compiled("nnan", "nsz")
-def _widen(table: Floats, rows: Ints, X: Floats, low: Floats, high: Floats) -> None:
+def _widen(table: Floats, rows: Ints, X: Floats, columns: Ints, low: Floats, high: Floats) -> None:
     """The range of each column: in the table, and in the fold."""
     for i, row in enumerate(rows):
-        for j in range(X.shape[1]):
+        for j in range(len(columns)):
             low[0, j], high[0, j] = min(low[0, j], table[row, j]), max(high[0, j], table[row, j])
-        for j in range(X.shape[1]):
-            low[1, j], high[1, j] = min(low[1, j], X[i, j]), max(high[1, j], X[i, j])
+        for j, column in enumerate(columns):
+            low[1, j], high[1, j] = min(low[1, j], X[i, column]), max(high[1, j], X[i, column])
 
 
 @compiled("nnan", "nsz")
-def _stray(table: Floats, rows: Ints, X: Floats, low: Floats, slopes: Floats, most: Floats) -> None:
+def _stray(
+    table: Floats, rows: Ints, X: Floats, columns: Ints, low: Floats, slopes: Floats, most: Floats
+) -> None:
     """How far each column of the fold strays from a straight line through the table's."""
     for i, row in enumerate(rows):
-        for j in range(X.shape[1]):
+        for j, column in enumerate(columns):
             expected = (table[row, j] - low[0, j]) * slopes[j]
-            most[j] = max(most[j], abs(X[i, j] - low[1, j] - expected))
+            most[j] = max(most[j], abs(X[i, column] - low[1, j] - expected))

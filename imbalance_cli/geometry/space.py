@@ -81,7 +81,7 @@ class Points:
         known = queries.found.get(self)
         if known is None or known.rows.shape[1] < k:
             depth = max(k, min(queries.depth, len(self)))
-            known = self.nearest_beyond(queries, depth, np.zeros(len(queries.X)))
+            known = self.nearest_between(queries, depth, 0)
             queries.found[self] = known
         if known.rows.shape[1] == k:
             return known
@@ -90,23 +90,32 @@ class Points:
         ties = tied.sum(axis=1) + known.ties * tied[:, -1]
         return Neighbours(known.distances[:, :k].copy(), known.rows[:, :k], ties, known.inside)
 
-    def nearest_beyond(self, queries: Queries, k: int, beyond: Floats) -> Neighbours:
-        """The k nearest rows that are at least `beyond` away from each query."""
+    def nearest_between(
+        self, queries: Queries, k: int, beyond: Floats | float, within: Floats | float = np.inf
+    ) -> Neighbours:
+        """The k nearest rows that are at least `beyond` from each query, and less than `within`.
+
+        Where there are fewer, `within` stands for their distance.
+        """
+        bounds = np.empty((2, len(queries.X)))
+        bounds[0], bounds[1] = beyond, within
         if len(queries.X) >= _QUERIES_FOR_A_TREE and queries.repeat_often:
             # Every twin among the rows is a tie to count; count them once for each distinct query.
-            first, kind = _distinct(np.column_stack([queries.X, beyond]))
-            found = self._search(Queries(queries.X[first]), k, beyond[first])
+            first, kind = _distinct(np.column_stack([queries.X, *bounds]))
+            found = self._search(Queries(queries.X[first]), k, bounds.take(first, axis=1))
             return Neighbours._make(part[kind] for part in found)
-        return self._search(queries, k, beyond)
+        return self._search(queries, k, bounds)
 
     def nearest_among(self, queries: Queries, k: int, candidates: Ints) -> Neighbours:
         """The k nearest of each query's own `candidates`, in which -1 stands for none."""
         Q = (queries.directions if self.distance == "cosine" else queries).X
-        index, found = self._index(0), Neighbours.blank(len(Q), k)
+        # No row is filtered, so none but the first is laid out.
+        index = self._new_index(self.X[:1], 0)._replace(X=self.X)
+        found = Neighbours.blank(len(Q), k)
         pick(index, Q, candidates, np.zeros(len(Q)), scratch_for(index, TILE), tuple(found))
         return self._as_distances(found)
 
-    def _search(self, queries: Queries, k: int, beyond: Floats) -> Neighbours:
+    def _search(self, queries: Queries, k: int, bounds: Floats) -> Neighbours:
         queries = queries.directions if self.distance == "cosine" else queries
         count = len(queries.X)
         found = Neighbours.blank(count, k)
@@ -119,7 +128,8 @@ class Points:
         depth = _depth(len(self), leaf) if count >= _QUERIES_FOR_A_TREE else 0
         # Sorting the queries takes longer than a search of a few leaves.
         order = queries.by_locality if depth > 1 else np.arange(count)
-        index, floors = self._index(depth), beyond**self._power
+        index, (floors, ceilings) = self._index(depth), bounds**self._power
+        found.distances[:] = ceilings[:, None]
         size = group * max(4, _PAIRS_PER_THREAD // (group * len(self)))
         parts = [order[start : start + size] for start in range(0, count, size)]
 
@@ -136,9 +146,12 @@ class Points:
 
     def _index(self, depth: int) -> Index:
         if depth not in self._indexes:
-            tie, manhattan = (1 + TIE) ** self._power, self.distance == "manhattan"
-            self._indexes[depth] = build_index(self.X, self._weights, tie, manhattan, depth)
+            self._indexes[depth] = self._new_index(self.X, depth)
         return self._indexes[depth]
+
+    def _new_index(self, X: Floats, depth: int) -> Index:
+        tie, manhattan = (1 + TIE) ** self._power, self.distance == "manhattan"
+        return build_index(X, self._weights, tie, manhattan, depth)
 
 
 def spread(X: Floats, distance: Distance = "euclidean") -> Floats:

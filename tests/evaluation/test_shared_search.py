@@ -8,6 +8,7 @@ from imbalance_cli.config.schema import CV
 from imbalance_cli.evaluation import shared_search
 from imbalance_cli.geometry.shortlists import Shortlists
 from imbalance_cli.rows import Rows
+from imbalance_cli.runner.pools import local
 
 
 @pytest.fixture
@@ -22,6 +23,7 @@ def answers(monkeypatch, write_data, blobs):
 
     monkeypatch.setattr(Shortlists, "nearest", watched)
     monkeypatch.setattr(shared_search, "_FEWEST_ROWS", 0)
+    monkeypatch.setattr(local, "_ROWS_FOR_THREADS", 0)
     return seen
 
 

@@ -18,6 +18,7 @@ def table(kind, rng):
     if kind == "offset":
         X[:, 0] += 1.7e9
     wild = {"wild rows": np.s_[::400], "wild column": np.s_[::400, 2], "wild cell": np.s_[7, 2]}
+    wild["wild cells"] = np.s_[[7, 1007, 2007], [2, 3, 4]]
     X[wild.get(kind, np.s_[:0])] = 1e12
     return X
 
@@ -37,7 +38,9 @@ def assert_as_own_search(found, X, train, test):
 
 
 @pytest.mark.parametrize(
-    "kind", ["normal", "heavy tails", "ties", "offset", "wild rows", "wild column", "wild cell"]
+    "kind",
+    ["normal", "heavy tails", "ties", "offset"]
+    + [f"wild {part}" for part in ("rows", "column", "cell", "cells")],
 )
 def test_folds_in_threads_get_the_answers_of_their_own_searches(kind):
     rng = np.random.default_rng(0)

@@ -59,7 +59,7 @@ def test_a_deeper_search_serves_a_shallower_one(seed, rows, d, k):
 def test_rows_inside_a_radius_are_counted_and_passed_over():
     rng = np.random.default_rng(1)
     X, Q, radii = rng.normal(size=(900, 4)), rng.normal(size=(800, 4)), 5 * rng.random(800)
-    found = Points(X).nearest_beyond(Queries(Q), 2, radii)
+    found = Points(X).nearest_between(Queries(Q), 2, radii)
     inside = cdist(Q, X) < radii[:, None]
     np.testing.assert_array_equal(found.inside, inside.sum(axis=1))
     check(found, np.where(inside, np.inf, cdist(Q, X)), 2)
@@ -110,3 +110,12 @@ def test_wild_values_leave_the_filter_as_fine_as_it_was(wild):
     assert index.term == clean.term
     np.testing.assert_allclose(index.centre, clean.centre, atol=0.2)
     check(Points(X).nearest(Queries(X[:800]), 3), cdist(X[:800], X), 3)
+
+
+def test_a_search_within_a_radius_reports_the_radius_for_the_rest():
+    rng = np.random.default_rng(0)
+    X, Q, radii = rng.normal(size=(3000, 9)), rng.normal(size=(900, 9)), rng.uniform(1, 2.5, 900)
+    found = Points(X).nearest_between(Queries(Q), 40, 0, radii)
+    true = np.sort(cdist(Q, X))[:, :40]
+    np.testing.assert_allclose(found.distances, np.minimum(true, radii[:, None]))
+    np.testing.assert_array_equal(found.rows >= 0, true < radii[:, None])

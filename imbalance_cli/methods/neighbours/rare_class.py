@@ -18,11 +18,11 @@ def scores(kinds: list[Points], queries: Queries, k: int, z: float) -> Floats:
     n, k = N + P, min(k, P)
     merged = np.hstack([rows.nearest(queries, k).distances for rows in positives])
     kth_positive = np.sort(merged, axis=1)[:, k - 1]
-    ending = negatives.nearest_beyond(queries, 1, kth_positive * (1 - TIE))
+    ending = negatives.nearest_between(queries, 1, kth_positive * (1 - TIE))
     edge = ending.distances[:, 0]
     m = ending.inside + np.isfinite(edge) + ending.ties
     just_past = np.maximum(edge * (1 + TIE), 1e-150)
-    found = sum(rows.nearest_beyond(queries, 1, just_past).inside for rows in positives)
+    found = sum(rows.nearest_between(queries, 1, just_past).inside for rows in positives)
 
     r = found + m
     q, p = found / r, P / n
