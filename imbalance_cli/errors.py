@@ -1,7 +1,9 @@
 """The errors that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+
+Notify = Callable[[str], None]  # tells the user something that is no error
 
 
 class InputError(ValueError):
@@ -19,3 +21,8 @@ def suggest(typed: str, valid: Iterable[str]) -> str:
         return f"did you mean {names[close[0]]!r}?"
     shown = ", ".join(list(names.values())[:25])
     return f"choose from {shown}{', …' if len(names) > 25 else ''}"
+
+
+def describe(error: BaseException) -> str:
+    """In one line, that fits a cell of folds.csv."""
+    return " ".join(f"{type(error).__name__}: {error}".split())[:500]

@@ -52,6 +52,10 @@ class Rows:
         taken = {n: v.take(positions, axis=0) for n, v in known.items() if v is not None and len(v)}
         return replace(self, **taken)
 
+    def one_against_rest(self, label: int) -> "Rows":
+        """The same rows in two classes, with this one as the positive."""
+        return replace(self, y=self.y == label, classes=("0", "1"))
+
     def with_features(self, X: Floats) -> "Rows":
         """The same rows, described by plain numbers."""
         return replace(self, X=X, columns=())

@@ -10,7 +10,7 @@ from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Answer = TypeVar("Answer")
 
 _budget: ContextVar[int | None] = ContextVar("threads", default=None)
 _loop: ContextVar["Loop | None"] = ContextVar("loop", default=None)
@@ -31,7 +31,7 @@ def limited_to(threads: int) -> Iterator[None]:
         _budget.reset(token)
 
 
-def share(position: int, count: int, budget: int) -> int:
+def threads_for(position: int, count: int, budget: int) -> int:
     """The threads for one of `count` items: those of the last round take the ones left idle."""
     in_last_round = count % budget
     return budget // in_last_round if count - in_last_round <= position < count else 1
@@ -66,15 +66,15 @@ def loop_of(steps: int) -> Iterator[Loop]:
         outer.inner.remove(loop)
 
 
-def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def thread_map(function: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
     """`function` of each item, in order. It pays only if the function releases the GIL.
 
     joblib looks for results every 10 ms, which is longer than a small fit takes.
     """
     budget = 1 if len(items) < 2 else _budget.get() or cores()
 
-    def run(position: int) -> Result:
-        with limited_to(share(position, len(items), budget)) if budget > 1 else nullcontext():
+    def run(position: int) -> Answer:
+        with limited_to(threads_for(position, len(items), budget)) if budget > 1 else nullcontext():
             result = function(items[position])
         loop.step()
         return result

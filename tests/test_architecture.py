@@ -24,7 +24,7 @@ LAYERS = [  # each may import from those below it
     "metrics __init__",
     "rows",
     "column",
-    "arrays errors files resources spreadsheet stored threads",
+    "arrays errors files resources spreadsheet stored threads words",
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}
 

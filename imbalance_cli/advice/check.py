@@ -15,11 +15,12 @@ from imbalance_cli.column import Column
 from imbalance_cli.config.schema import CV
 from imbalance_cli.data.columns.ids import has_fractions, hints
 from imbalance_cli.data.dataset import Dataset
-from imbalance_cli.data.names import find_column, listing, numbered
+from imbalance_cli.data.names import find_column, numbered
 from imbalance_cli.preprocessing.encoding import encode
-from imbalance_cli.report.text import aligned, counted, one_line
+from imbalance_cli.report.text import aligned, one_line
 from imbalance_cli.runner.datasets import PlannedDataset
 from imbalance_cli.runner.plan import Plan
+from imbalance_cli.words import counted, listing
 
 MANY_COLUMNS = 40  # with more, neighbours of one kind share a line
 _BECOMES = {"gap": "a 0/1 column for gaps", "rate": "rate of positives"}

@@ -6,7 +6,7 @@ Unlike the reader, this looks at the labels. It only ever makes the test stricte
 import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
-from imbalance_cli.data.columns.entities import COLUMNS, ROWS, constant_within, ranks
+from imbalance_cli.data.columns.entities import COLUMNS, ROWS, coarse_ranks, constant_within
 from imbalance_cli.data.columns.ids import evenly_spaced, has_fractions, hints, unevenness
 from imbalance_cli.rows import Rows
 from imbalance_cli.splits.folds import groups_of_identical_rows
@@ -48,7 +48,7 @@ def entities_among_features(rows: Rows) -> list[int]:
             continue
         # A measure's next value has much the same label, and the same other columns.
         erratic = np.abs(np.diff(rates)).mean() > rates.mean() * (1 - rates.mean())
-        fixed = np.logical_and(*constant_within(values, ranks(X)))
+        fixed = np.logical_and(*constant_within(values, coarse_ranks(X)))
         if erratic or np.delete(fixed, i).any():
             found[i] = (hints(column.name, "measure"), len(sizes))
     return sorted(found, key=found.__getitem__)

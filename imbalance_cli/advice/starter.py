@@ -17,7 +17,8 @@ from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.load import load_datasets
-from imbalance_cli.data.names import find_column, listing, numbered
+from imbalance_cli.data.names import find_column, numbered
+from imbalance_cli.words import listing
 
 METHODS = {
     "3-NN": "a plain baseline",

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-Count = Annotated[int, Meta(ge=1, le=1000)]
+Repeats = Annotated[int, Meta(ge=1, le=1000)]
 Folds = Annotated[int, Meta(ge=2, le=1000)]
 
 
@@ -77,7 +77,7 @@ class CV(Section, frozen=True):
 
     scheme: Literal["stratified", "viola2019", "group", "time", "holdout"] = "stratified"
     folds: Folds = 5
-    repeats: Count = 1
+    repeats: Repeats = 1
     inner_folds: Folds = 5
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     column: str | None = None

@@ -38,11 +38,11 @@ def read_yaml(content: bytes, where: str) -> Document:
         raise InputError(f"{where} is not text in UTF-8; save it as UTF-8") from None
     except RecursionError:
         raise InputError(f"{where} nests past the limit of {MAX_DEPTH} levels") from None
-    document.data = _Reader(document, yaml).plain(root, ()) if root else None
+    document.data = _NodeReader(document, yaml).plain(root, ()) if root else None
     return document
 
 
-class _Reader:
+class _NodeReader:
     def __init__(self, document: Document, yaml: YAML) -> None:
         self.document, self.yaml, self.values = document, yaml, 0
 

@@ -24,10 +24,6 @@ class Dataset:
     merged: dict[str, list[list[str]]] = field(default_factory=dict)  # spellings of one value
 
     @property
-    def positive(self) -> str:
-        return self.rows.classes[1]
-
-    @property
     def left_out_by_reason(self) -> dict[str, list[str]]:
         reasons = self.left_out
         return {why: [name for name in reasons if reasons[name] == why] for why in reasons.values()}

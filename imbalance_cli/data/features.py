@@ -13,14 +13,15 @@ from imbalance_cli.data.columns.categories import learn_levels
 from imbalance_cli.data.columns.cells import Cells
 from imbalance_cli.data.columns.dates import UNIX, is_unix_time
 from imbalance_cli.data.formats.table import Table
-from imbalance_cli.data.names import find_column, listing, numbered
+from imbalance_cli.data.names import find_column, numbered
 from imbalance_cli.errors import InputError
 from imbalance_cli.threads import thread_map
+from imbalance_cli.words import listing
 
 _ROWS_FOR_THREADS = 20_000  # with fewer, a column is mostly Python's own work
 
 
-class Features:
+class ColumnRoles:
     """Columns go by their position. What is noticed is added to `notices`."""
 
     def __init__(self, table: Table, spec: DatasetSpec, cv: CV, notices: list[str]) -> None:

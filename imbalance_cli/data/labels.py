@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from imbalance_cli.arrays import Ints
-from imbalance_cli.data.names import TRUTH, as_number, is_boolean, key, listing, matches
+from imbalance_cli.data.names import TRUTH, as_number, is_boolean, key, matches
 from imbalance_cli.errors import InputError
+from imbalance_cli.words import listing
 
 MAX_CLASSES = 100
 

@@ -77,11 +77,6 @@ def find_column(typed: str, names: Sequence[str], where: str) -> int:
     return int(typed) - 1
 
 
-def listing(texts: Sequence[str], most: int = 8) -> str:
-    shown = ", ".join(repr(text[:40]) for text in texts[:most])
-    return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
-
-
 def numbered(names: Sequence[str]) -> list[str]:
     """`names`, with "x (2)" for the second "x"."""
     seen: Counter[str] = Counter()

@@ -9,23 +9,24 @@ import numpy as np
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.columns.categories import learn_levels
 from imbalance_cli.data.dataset import Dataset
-from imbalance_cli.data.features import Features
+from imbalance_cli.data.features import ColumnRoles
 from imbalance_cli.data.formats import read_whole
 from imbalance_cli.data.formats.table import Request, side_by_side
 from imbalance_cli.data.labels import Labels
 from imbalance_cli.data.reading import Reading
 from imbalance_cli.decisions.costs import learn_costs
 from imbalance_cli.rows import Rows
+from imbalance_cli.words import counted
 
 
 def load_table(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> list[Dataset]:
     paths = [base / Path(path).expanduser() for path in spec.path if frame is None]
     table, ends = read_whole(paths or [frame], Request(spec.read, [*filter(None, [spec.target])]))
     header, notices = table.header, list(table.header.notices)
-    features = Features(table, spec, cv, notices)
+    features = ColumnRoles(table, spec, cv, notices)
     texts, codes = learn_levels(features.cells(features.target), features.declared.levels)
     if blank := np.count_nonzero(codes < 0):
-        first, count = table.place(int(codes.argmin())), f"{blank:,} row{'s' * bool(blank > 1)}"
+        first, count = table.place(int(codes.argmin())), counted(int(blank), "row")
         notices.append(f"left out {count} without a label (the first: {first})")
         features.table = table.take(np.flatnonzero(codes >= 0))
     source, target = spec.name or (paths[0].stem if paths else "data"), features.target

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from imbalance_cli.arrays import Bools, Floats
+from imbalance_cli.decisions.platt import LEAST_WEIGHT, fit_platt, soft_targets
 from imbalance_cli.rows import Rows
 from imbalance_cli.stored import stored
 
@@ -15,7 +16,6 @@ _FLOOR = 1e-3  # added to both sides of a share before its logarithm, as votes r
 _REACH = 10.0  # spreads from the centre, past which a score counts only by its logarithm
 _BENDS = (0.1, 0.5, 0.9)  # quantiles of the positives' scores, where the decisions are made
 _STIFFNESS = 4.0  # against a change of slope, so that it takes dozens of positives to bend it
-_LEAST_SLOPE = 1e-3  # above 0, so that the order of the scores is kept
 
 
 @stored("curve", "floor", "centre", "spread", "reach", "bends", "slopes", "offset")
@@ -74,28 +74,18 @@ def _unbounded(scores: Floats, floor: float | None) -> Floats:
 
 
 def _fit_curve(y: Bools, scores: Floats) -> Curve:
-    from scipy.optimize import minimize
-    from scipy.special import expit
-
     floor = _FLOOR if scores.min() >= 0 and scores.max() <= 1 else None
     low, centre, high = np.quantile(_unbounded(scores, floor), [0.01, 0.5, 0.99]).tolist()
     spread = (high - low) / 4 or 1.0  # about a standard deviation, whatever the outliers
     curve = Curve(floor, centre, spread, _REACH, np.empty(0), np.empty(0), 0.0)
     curve.bends = np.unique(np.quantile(curve.positions(scores[y]), _BENDS))
-    design = np.vstack([curve.ramps(scores), np.ones(len(y))])
-    # Platt's targets stop short of 0 and 1, which keeps the slopes finite on separable classes.
-    targets = np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        log_odds, turns = weights @ design, np.diff(weights[:-1])
-        value = np.sum(np.logaddexp(0, log_odds) - targets * log_odds)
-        gradient = design @ (expit(log_odds) - targets)
-        gradient[:-1] -= _STIFFNESS * np.diff(turns, prepend=0, append=0)
-        return value + _STIFFNESS / 2 * turns @ turns, gradient
-
-    pieces = len(design) - 1
-    start = np.append(np.full(pieces, _LEAST_SLOPE), np.log(targets.sum() / (1 - targets).sum()))
-    bounds = [(_LEAST_SLOPE, None)] * pieces + [(None, None)]
-    weights = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    ramps, targets = curve.ramps(scores), soft_targets(y)
+    start = np.append([LEAST_WEIGHT] * len(ramps), np.log(targets.sum() / (1 - targets).sum()))
+    weights = fit_platt(ramps, y, start, _bending)
     curve.slopes, curve.offset = weights[:-1], float(weights[-1])
     return curve
+
+
+def _bending(slopes: Floats) -> tuple[float, Floats]:
+    turns = np.diff(slopes)
+    return float(_STIFFNESS / 2 * turns @ turns), -_STIFFNESS * np.diff(turns, prepend=0, append=0)

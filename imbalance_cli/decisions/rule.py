@@ -41,9 +41,9 @@ class Rule:
             return gains(rows, decisions.probabilities)
         return decisions.scores
 
-    def within_budget(
-        self, rows: Rows, decisions: Decisions, among: Rows | None = None
-    ) -> Decisions:
+    def decide_together(self, rows: Rows, scores: Floats, labels: Ints, among: Rows) -> Decisions:
+        """Within the budget, of which `rows` get their share as a part of `among`."""
+        decisions = self.decide(rows, scores, labels)
         if self.budget is None:
             return decisions
         kept = self.budget.keep(rows, decisions.labels == 1, self.priority(rows, decisions), among)

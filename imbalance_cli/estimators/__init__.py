@@ -23,7 +23,7 @@ from imbalance_cli.methods.external.wrapped import Wrapped
 
 
 @dataclass(repr=False, eq=False)
-class _Neighbours(Estimator):
+class _NeighbourEstimator(Estimator):
     k: Any = 3
     _: KW_ONLY
     distance: Any = "euclidean"
@@ -39,38 +39,38 @@ class _Neighbours(Estimator):
         return np.column_stack([1 - second, second])
 
 
-class KNNClassifier(_Neighbours):
+class KNNClassifier(_NeighbourEstimator):
     """Majority of the k nearest; rows tied at the k-th distance share the remaining votes."""
 
     _method = "knn"
 
 
-class WeightedKNNClassifier(_Neighbours):
+class WeightedKNNClassifier(_NeighbourEstimator):
     """wkNN: votes weighted by 1/distance."""
 
     _method = "wknn"
 
 
-class DuplicatedKNNClassifier(_Neighbours):
+class DuplicatedKNNClassifier(_NeighbourEstimator):
     """DUP-kNN: each positive votes round(N/P) times."""
 
     _method = "dup-knn"
 
 
-class ClassWeightedKNNClassifier(_Neighbours):
+class ClassWeightedKNNClassifier(_NeighbourEstimator):
     """cwkNN: γkNN with γ = (P/N)^(1/d)."""
 
     _method = "cwknn"
 
 
-class KRNNClassifier(_Neighbours):
+class KRNNClassifier(_NeighbourEstimator):
     """kRNN: the positives' corrected share of the region around the k-th of them."""
 
     _method = "krnn"
 
 
 @dataclass(repr=False, eq=False)
-class GammaKNNClassifier(_Neighbours):
+class GammaKNNClassifier(_NeighbourEstimator):
     """γkNN: distances to positives are multiplied by `gamma`, a number, a list or "exact".
 
     Of several classes it is the rarest one's γ, or a dictionary with one for each class.
@@ -81,7 +81,7 @@ class GammaKNNClassifier(_Neighbours):
 
 
 @dataclass(repr=False, eq=False)
-class LMNNClassifier(_Neighbours):
+class LMNNClassifier(_NeighbourEstimator):
     """k-NN after a learned linear map, `components_`. `mu` weighs pushing against pulling."""
 
     _method = "lmnn"

@@ -24,9 +24,7 @@ from imbalance_cli.metrics.scorer import from_scorer
 from imbalance_cli.rows import Rows
 from imbalance_cli.threads import limited_to
 
-_NEARLY_EVEN = (
-    0.8  # rarer ÷ commoner; above it, a sampler or chance may have decided which is which
-)
+_NEARLY_EVEN = 0.8  # rarer ÷ commoner; above it, a sampler or chance may have decided which
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

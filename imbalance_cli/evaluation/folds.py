@@ -25,7 +25,7 @@ class Placed(NamedTuple):
     positions: list[int]
 
 
-class Fit(NamedTuple):
+class FoldFit(NamedTuple):
     """What came of a batch on one fold: a prediction, or the error that stopped it."""
 
     placed: Placed
@@ -57,7 +57,7 @@ def batches_by_sample(requests: Sequence[tuple[Method, Sequence[Params]]]) -> li
 
 def predict_fold(
     problem: Problem, train: Ints, test: Ints, seed: int, groups: list[list[Placed]]
-) -> Iterator[Fit]:
+) -> Iterator[FoldFit]:
     """Fit each batch on `train`, and predict `test`. Each sample is made once, and then dropped."""
     batches = [placed.batch for group in groups for placed in group]
     depth = max(batch.neighbours_needed for batch in batches)
@@ -76,14 +76,16 @@ def predict_fold(
         try:
             sample = first.sample(training, of_sampler)
         except Exception as error:
-            yield from (Fit(placed, error, set()) for placed in group)
+            yield from (FoldFit(placed, error, set()) for placed in group)
             continue
         shared_seconds = (time.perf_counter() - began) / len(group)
         for placed in group:
             yield _fit(placed, sample, queries, set(of_sampler), shared_seconds)
 
 
-def _fit(placed: Placed, sample: Training, queries: Queries, notes: set[str], spent: float) -> Fit:
+def _fit(
+    placed: Placed, sample: Training, queries: Queries, notes: set[str], spent: float
+) -> FoldFit:
     began = time.perf_counter()
     try:
         model = placed.batch.fit(sample, notes)
@@ -92,6 +94,6 @@ def _fit(placed: Placed, sample: Training, queries: Queries, notes: set[str], sp
         if np.isnan(prediction.scores).any():
             raise ValueError("some scores are NaN")
     except Exception as error:
-        return Fit(placed, error, notes)
+        return FoldFit(placed, error, notes)
     seconds = spent + fitted - began, time.perf_counter() - fitted
-    return Fit(placed, prediction, notes, placed.batch.implied(sample), *seconds)
+    return FoldFit(placed, prediction, notes, placed.batch.implied(sample), *seconds)

@@ -49,7 +49,7 @@ class Fitted:
         return self.model.boundary if self.rule.cut is None else self.rule.cut
 
     def predict(self, rows: Rows) -> Decisions:
-        """Each row on its own. A budget needs them all: see `Rule.within_budget`."""
+        """Each row on its own. A budget needs them all: see `Rule.decide_together`."""
         scores, labels = self.model.predict(Queries(transform(self.preprocessing, rows.X)))
         return self.rule.decide(rows, scores[0], labels[0])
 
@@ -65,9 +65,9 @@ def evaluate(problem: Problem, split: Split, methods: Sequence[Method]) -> list[
         if isinstance(done.found, Exception):
             raise done.found
         choice = choices[done.placed.request]
-        decisions = choice.rule.decide(rows, done.found.scores[0], done.found.labels[0])
+        (scores,), (labels,) = done.found
         outcomes[done.placed.request] = Outcome(
-            choice.rule.within_budget(rows, decisions, among=problem.labelled),
+            choice.rule.decide_together(rows, scores, labels, among=problem.labelled),
             choice.params | done.implied,
             _all_notes(choice, done.notes),
             done.fit_seconds + tuning_seconds * choice.validated,

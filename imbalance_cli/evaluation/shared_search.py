@@ -17,7 +17,6 @@ from imbalance_cli.geometry.shortlists import Shortlists
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Training
 from imbalance_cli.methods.method import Batch
-from imbalance_cli.methods.neighbours.classifiers import KNearest
 from imbalance_cli.methods.neighbours.kinds import kinds_of
 from imbalance_cli.preprocessing import fit_transform
 from imbalance_cli.rows import Rows
@@ -44,7 +43,7 @@ class SharedSearch:
         """Let `queries` know their nearest rows of the largest class, if sharing pays."""
         if len(train) < _FEWEST_ROWS or training.X.shape[1] < _FEWEST_FEATURES:
             return
-        if not (served := list(filter(_searches_plainly, batches))):
+        if not (served := [batch for batch in batches if batch.searches_plainly]):
             return
         label, k = int(training.rows.class_sizes.argmax()), queries.depth
         at = train[training.rows.y == label]
@@ -69,13 +68,3 @@ class SharedSearch:
                 _, X = fit_transform(self._rows, self._steps, self._cv, complete=complete)
                 self._shortlists = Shortlists(X, length)
             return self._shortlists
-
-
-def _searches_plainly(batch: Batch) -> bool:
-    classifier, point = batch.method.classifier, batch.points[0]
-    return (
-        isinstance(classifier, KNearest)
-        and classifier.scoring != "rare-class"
-        and not batch.method.sampler
-        and (point["distance"], point["hubness"]) == ("euclidean", "none")
-    )

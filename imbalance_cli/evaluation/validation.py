@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from imbalance_cli.decisions.cuts import cut_metric
-from imbalance_cli.evaluation.folds import Fit, batches_by_sample, predict_fold
+from imbalance_cli.evaluation.folds import FoldFit, batches_by_sample, predict_fold
 from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.methods.base import Prediction
 from imbalance_cli.methods.method import Method
@@ -63,7 +63,7 @@ def validate(
     return found
 
 
-def _counted(fits: Iterator[Fit], count: int) -> Iterator[Fit]:
+def _counted(fits: Iterator[FoldFit], count: int) -> Iterator[FoldFit]:
     """So that the progress bar moves inside a fold."""
     with loop_of(count) as loop:
         for fit in fits:

@@ -10,7 +10,7 @@ from threading import Lock
 
 import numpy as np
 
-from imbalance_cli.arrays import Bools, Floats, Ints
+from imbalance_cli.arrays import Array, Bools, Floats, Ints
 from imbalance_cli.geometry.compiled import compiled
 from imbalance_cli.geometry.space import Neighbours, Points, Queries
 
@@ -51,7 +51,7 @@ class Shortlists:
         place = np.full(len(self._table) + 1, -1)  # the last is for the -1 of a short list
         place[at] = np.arange(len(at))
 
-        def attempt(Q: Floats, lists: Ints, radii: Floats) -> tuple[Neighbours, Ints]:
+        def attempt(Q: Floats, lists: Array, radii: Floats) -> tuple[Neighbours, Ints]:
             found = points.nearest_among(Queries(Q), k, place[lists])
             certain = found.distances[:, -1] * _MARGIN < stretch * radii - 2 * error
             return found, np.flatnonzero(~certain)
@@ -96,7 +96,7 @@ class Shortlists:
         for X, rows in fold:
             _stray(table, rows, X, self._columns, low, slopes, errors)
         errors += 4 * np.finfo(float).eps * here  # the rounding of that measurement
-        # A column that is constant in the table, or left out of it, can only add to the fold's distances.
+        # A column that is constant or absent in the table can only add to the fold's distances.
         return min(slopes[there > 0], default=0), float(np.linalg.norm(errors[there > 0]))
 
 

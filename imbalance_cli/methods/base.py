@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, NamedTuple
 
@@ -53,6 +53,11 @@ class Prediction(NamedTuple):
 
     scores: Floats
     labels: Classes
+
+    @classmethod
+    def stacked(cls, parts: Iterable[Prediction]) -> Prediction:
+        """The points of all the `parts`, in order."""
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     @classmethod
     def of_strengths(cls, strengths: Floats) -> Prediction:
@@ -117,6 +122,10 @@ class Classifier(Part, ABC):
     def neighbours_needed(self, points: Sequence[Params]) -> int:
         """So that one search can be made deep enough for every method of a fold."""
         return 1
+
+    def searches_plainly(self, point: Params) -> bool:
+        """Whether all it needs is each class's nearest rows, by the Euclidean distance."""
+        return False
 
     def implied(self, rows: Rows, point: Params) -> Params:
         """Values that follow from `point` on these rows, and belong in the record."""

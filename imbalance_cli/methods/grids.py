@@ -19,7 +19,7 @@ _RANGE_KEYS = {"from", "to", "step", "times"}
 Grid = dict[str, tuple[Any, ...]]
 
 
-def settings(
+def fixed_and_grid(
     parameters: Mapping[str, Parameter], fixed: Params, tuned: Params
 ) -> tuple[Params, Grid]:
     """The fixed values, and the grid: the default one, as `fixed` and `tuned` change it."""

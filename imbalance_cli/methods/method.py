@@ -112,6 +112,10 @@ class Batch:
         self._own = [method.classifier_params(point) for point in points]
         self.neighbours_needed = method.classifier.neighbours_needed(self._own)
 
+    @property
+    def searches_plainly(self) -> bool:
+        return not self.method.sampler and self.method.classifier.searches_plainly(self._own[0])
+
     def sample(self, training: Training, notes: set[str]) -> Training:
         if not (sampler := self.method.sampler):
             return training

@@ -1,18 +1,17 @@
 """Several classes, by a classifier of two: each against the rest, or each against each."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from imbalance_cli.arrays import Bools
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import CLASS_WEIGHTS, Model, Params, Prediction, Training
 from imbalance_cli.rows import Rows
 from imbalance_cli.stored import stored
 
-Fit = Callable[[Training, Sequence[Params], set[str]], Model]
+FitAtPoints = Callable[[Training, Sequence[Params], set[str]], Model]
 
 
 @stored("one-against-rest", "members")
@@ -46,28 +45,24 @@ class OneAgainstOne(Model):
 
 
 def one_against_rest(
-    fit: Fit, training: Training, points: Sequence[Params], notes: set[str]
+    fit: FitAtPoints, training: Training, points: Sequence[Params], notes: set[str]
 ) -> Model:
     rows, members = training.rows, []
     for own in range(len(rows.classes)):
-        two = _two_classes(rows, rows.y == own)
+        two = rows.one_against_rest(own)
         members.append(fit(training.with_rows(two), _weighed(points, rows, None, own), notes))
     return OneAgainstRest(members)
 
 
 def one_against_one(
-    fit: Fit, training: Training, points: Sequence[Params], notes: set[str]
+    fit: FitAtPoints, training: Training, points: Sequence[Params], notes: set[str]
 ) -> Model:
     rows, members = training.rows, []
     for other, own in combinations(range(len(rows.classes)), 2):
         pair = rows.take(np.flatnonzero((rows.y == other) | (rows.y == own)))
-        two = _two_classes(pair, pair.y == own)
+        two = pair.one_against_rest(own)
         members.append(fit(training.with_rows(two), _weighed(points, rows, other, own), notes))
     return OneAgainstOne(len(rows.classes), members)
-
-
-def _two_classes(rows: Rows, is_positive: Bools) -> Rows:
-    return replace(rows, y=is_positive.astype(np.int64), classes=("0", "1"))
 
 
 def _weighed(points: Sequence[Params], rows: Rows, other: int | None, own: int) -> Sequence[Params]:

@@ -19,7 +19,7 @@ from imbalance_cli.methods.catalogue import (
 )
 from imbalance_cli.methods.external.own import OwnClassifier, OwnPart, OwnSampler
 from imbalance_cli.methods.external.plugins import Origin
-from imbalance_cli.methods.grids import first_points, settings
+from imbalance_cli.methods.grids import first_points, fixed_and_grid
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.routing import Receiver, names_in, names_in_chain, receivers_of, routes
 from imbalance_cli.methods.searches.base import Search
@@ -64,7 +64,7 @@ def resolve(
     routed = routes(receivers, list(fixed | tuned))
     parameters = {name: route.parameter for name, route in routed.items()}
     _fix_searched(parameters, fixed, tuned)
-    fixed, grid = settings(parameters, fixed, tuned)
+    fixed, grid = fixed_and_grid(parameters, fixed, tuned)
     parts: list[Any] = [classifier, *(sampler for _, sampler in samplers)]
     for position, part in enumerate(parts):
         if isinstance(part, OwnPart):

@@ -11,7 +11,7 @@ import numpy as np
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.column import Column
 from imbalance_cli.model.new_rows import Chunk
-from imbalance_cli.model.profiles import Profile, Source, values_of
+from imbalance_cli.model.profiles import Profile, Watched, values_of
 
 _FAR = 0.3  # Cohen's h: from 50% to 65%, from 10% to 21%, or from nothing to 2%
 _NOTABLE = 0.005  # the share of new values that counts, in a category where none are expected
@@ -25,7 +25,7 @@ class Drift:
     def __init__(self, profiles: list[Profile], columns: tuple[Column, ...]) -> None:
         self.profiles, self.columns = profiles, columns
         self.counts = [np.zeros(len(profile.counts), np.int64) for profile in profiles]
-        self.unseen: dict[Source, Counter[str]] = {}
+        self.unseen: dict[Watched, Counter[str]] = {}
 
     def add(self, chunk: Chunk) -> None:
         for profile, counts in zip(self.profiles, self.counts, strict=True):

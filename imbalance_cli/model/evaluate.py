@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from imbalance_cli.config.schema import ReadOptions
-from imbalance_cli.errors import InputError
+from imbalance_cli.errors import InputError, Notify
 from imbalance_cli.methods.external.metric import load_metric
 from imbalance_cli.metrics import Counts, Decisions, Metric, find_metric
 from imbalance_cli.metrics.counts import CountMetric, confusion
 from imbalance_cli.model.saved import Estimate, SavedModel, joined
-from imbalance_cli.model.scoring import Notify, Scoring, within_cap
+from imbalance_cli.model.scoring import Scoring, within_cap
 from imbalance_cli.rows import Rows
+from imbalance_cli.words import counted
 
 ALWAYS_SHOWN = ("f1", "precision", "recall")  # any record gives them, whatever its config says
 
@@ -56,15 +57,13 @@ def _decided(scoring: Scoring, data: Path, read: ReadOptions | None) -> tuple[Ro
     if not known.any():
         raise InputError(f"{data} has no labelled row; use `imbx predict` until the labels are in")
     if unlabelled := int(np.sum(~known)):
-        scoring.notify(
-            f"{data}: left out {unlabelled:,} row{'s' * (unlabelled > 1)} without a label"
-        )
+        scoring.notify(f"{data}: left out {counted(unlabelled, 'row')} without a label")
     whole: dict[str, Any] = {
         name: np.concatenate([getattr(part, name) for part in parts])[known]
         for name in ("X", "y", "time", "missed", "alert")
         if getattr(parts[0], name) is not None
     }
-    scores, labels, chances = within_cap(joined(decisions), scoring.shortlist.alerts(), 0)
+    scores, labels, chances = within_cap(joined(decisions), scoring.cap.alerts(), 0)
     chances = None if chances is None else chances[known]
     return replace(parts[0], **whole), Decisions(scores[known], labels[known], chances)
 

@@ -1,7 +1,7 @@
 """New rows for a saved model: read in chunks, as the training table was."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,11 +18,12 @@ from imbalance_cli.data.columns.dates import UNIX
 from imbalance_cli.data.columns.kinds import read
 from imbalance_cli.data.formats import read_parts
 from imbalance_cli.data.formats.table import Header, Request, Table, side_by_side
-from imbalance_cli.data.names import find_column, listing, matches, numbered
+from imbalance_cli.data.names import find_column, matches, numbered
 from imbalance_cli.data.reading import Reading
 from imbalance_cli.decisions.costs import cost_of_rows
-from imbalance_cli.errors import InputError
+from imbalance_cli.errors import InputError, Notify
 from imbalance_cli.rows import Rows
+from imbalance_cli.words import listing
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def read_chunks(
     keep: Sequence[str] = (),
     stated: ReadOptions | None = None,
     labelled: bool = False,
-    notify: Callable[[str], None] = lambda notice: None,
+    notify: Notify = lambda notice: None,
 ) -> Iterator[Chunk]:
     """The rows of a file or a DataFrame, in chunks. `notify` is told of lines that are no rows."""
     earlier, stated = msgspec.convert(reading.options, ReadOptions), stated or ReadOptions()
@@ -54,7 +55,7 @@ def read_chunks(
     reader, told = None, set[str]()
     try:
         for table in read_parts(data, Request(stated, expected, earlier)):
-            reader = reader or _Reader(table.header, reading, stated)
+            reader = reader or _NewTable(table.header, reading, stated)
             for notice in sorted(set(table.header.notices) - told):
                 told.add(notice)
                 notify(notice)
@@ -68,7 +69,7 @@ def read_chunks(
         raise InputError(as_flags(str(error))) from None
 
 
-class _Reader:
+class _NewTable:
     """Finds the training table's columns in a new file, and reads them in their stored formats."""
 
     def __init__(self, header: Header, reading: Reading, stated: ReadOptions) -> None:

@@ -21,7 +21,7 @@ from imbalance_cli.metrics.savings import gains
 from imbalance_cli.model.new_rows import Chunk
 from imbalance_cli.model.reasons import Explainer, ordinary_class
 from imbalance_cli.model.scoring import TOO_OLD, Scoring, within_cap
-from imbalance_cli.spreadsheet import as_text
+from imbalance_cli.spreadsheet import csv_cell
 
 MOST_REASONS = 100
 
@@ -67,7 +67,7 @@ class Predictor:
             for chunk, decisions, running in self.scoring.chunks(data, self.keep, read, False):
                 pickle.dump(self._scored(chunk, decisions, running), waiting)
                 count += 1
-            alerts, start = self.scoring.shortlist.alerts(), 0
+            alerts, start = self.scoring.cap.alerts(), 0
             waiting.seek(0)
             for _ in range(count):
                 scored: _Scored = pickle.load(waiting)
@@ -118,7 +118,7 @@ class Predictor:
         """As CSV. Nothing is written until every row is done, so an error leaves no half."""
         with TemporaryFile("w+", encoding="utf-8", newline="") as draft:
             writer = csv.writer(draft, lineterminator="\n")
-            writer.writerow(map(as_text, self.names))
+            writer.writerow(map(csv_cell, self.names))
             with redirect_stdout(sys.stderr):  # what a plug-in prints is no result
                 for output in self.outputs(data, read):
                     writer.writerows(zip(*map(_cells, output), strict=True))
@@ -129,5 +129,5 @@ class Predictor:
 def _cells(column: list[str] | np.ndarray) -> list[Any]:
     if isinstance(column, np.ndarray):
         return np.where(np.isnan(column), "", column.astype(object)).tolist()
-    escaped = {text: as_text(text) for text in set(column)}
+    escaped = {text: csv_cell(text) for text in set(column)}
     return [escaped[text] for text in column]

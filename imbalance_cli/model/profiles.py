@@ -17,7 +17,7 @@ _COMMON_VALUES = 20  # of a category; a rarer one has too small a share to move 
 # Of the span of the middle 80%, so about 0.4 standard deviations. Ages and prices creep by less.
 _SLACK = 0.15
 
-Source = int | Literal["missed", "alert"]  # a feature's position, or a cost
+Watched = int | Literal["missed", "alert"]  # a feature's position, or a cost
 
 
 @stored("profile", "name", "kind", "source", "marks", "slack", "counts")
@@ -25,7 +25,7 @@ Source = int | Literal["missed", "alert"]  # a feature's position, or a cost
 class Profile:
     name: str
     kind: Kind
-    source: Source
+    source: Watched
     marks: list[float]  # a number's quantiles, or the codes of a category's common values
     slack: float  # how far past a mark a new number must be, to count as past it
     counts: list[int]  # of the training rows, as `tally` gives them without slack
@@ -47,7 +47,7 @@ class Profile:
 def profiles_of(rows: Rows, reading: Reading) -> list[Profile]:
     """Of each feature, and of the costs that are no features."""
     names = {column.name for column in rows.columns}
-    costs: dict[Source, Cost | None] = {"missed": reading.missed, "alert": reading.alert}
+    costs: dict[Watched, Cost | None] = {"missed": reading.missed, "alert": reading.alert}
     others = [
         (source, cost.column)
         for source, cost in costs.items()
@@ -56,11 +56,11 @@ def profiles_of(rows: Rows, reading: Reading) -> list[Profile]:
     return [_profile(rows, *pair) for pair in (*enumerate(rows.columns), *others)]
 
 
-def values_of(rows: Rows, source: Source) -> Floats | None:
+def values_of(rows: Rows, source: Watched) -> Floats | None:
     return rows.X[:, source] if isinstance(source, int) else getattr(rows, source)
 
 
-def _profile(rows: Rows, source: Source, column: Column) -> Profile:
+def _profile(rows: Rows, source: Watched, column: Column) -> Profile:
     values = np.asarray(values_of(rows, source))
     known, marks, slack = values[~np.isnan(values)], np.empty(0), 0.0
     if column.kind == "number" and len(known):

@@ -7,12 +7,11 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.data.reading import Reading
-from imbalance_cli.errors import WorkFailed
+from imbalance_cli.errors import WorkFailed, describe
 from imbalance_cli.evaluation.nested import Fitted
 from imbalance_cli.metrics import Decisions
 from imbalance_cli.model.profiles import Profile
 from imbalance_cli.rows import Rows
-from imbalance_cli.runner.failures import describe
 from imbalance_cli.stored import stored
 
 CELLS_AT_ONCE = 2**21  # of encoded rows; 16 MB, of which a method makes a few copies

@@ -1,6 +1,6 @@
 """One pass of a saved model over new rows, as `predict` and `evaluate` both make it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,15 +9,13 @@ import numpy as np
 
 from imbalance_cli.arrays import Ints
 from imbalance_cli.config.schema import ReadOptions
-from imbalance_cli.errors import InputError
+from imbalance_cli.errors import InputError, Notify
 from imbalance_cli.metrics import Decisions
+from imbalance_cli.model.alert_cap import AlertCap
 from imbalance_cli.model.drift import Drift
 from imbalance_cli.model.new_rows import Chunk, read_chunks
 from imbalance_cli.model.saved import SavedModel
-from imbalance_cli.model.shortlist import Shortlist
 from imbalance_cli.rows import Rows
-
-Notify = Callable[[str], None]
 
 TOO_OLD = (
     "this model is of format 1, which holds no probabilities, reasons, drift checks or estimate; "
@@ -51,7 +49,7 @@ class Scoring:
         if override.threshold is not None and model.background is None:
             raise InputError(f"--threshold needs probabilities, but {TOO_OLD}")
         self.model, self.override, self.notify = model, override, notify
-        self.shortlist = Shortlist(None if override else model.fitted.rule.budget, override.top)
+        self.cap = AlertCap(None if override else model.fitted.rule.budget, override.top)
         profiles = model.background.profiles if model.background else []
         self.drift = Drift(profiles, model.reading.columns)
 
@@ -70,12 +68,12 @@ class Scoring:
                     wanted *= np.asarray(decisions.probabilities) >= threshold
                 decisions = decisions._replace(labels=wanted)
             priority = self.model.fitted.rule.priority(chunk.rows, decisions)
-            running = self.shortlist.add(decisions.labels == 1, priority, chunk.rows.time)
+            running = self.cap.add(decisions.labels == 1, priority, chunk.rows.time)
             yield chunk, decisions, running
 
     def _check_columns(self, rows: Rows, source: Path | str) -> None:
         """Refuse rows without a column that is no feature, but that the decision needs."""
-        reading, budget = self.model.reading, self.shortlist.budget
+        reading, budget = self.model.reading, self.cap.budget
         for cost, values in ((reading.missed, rows.missed), (reading.alert, rows.alert)):
             if self.model.fitted.rule.by_gain and values is None:
                 raise InputError(f"{source}: the model needs the column {cost}, a cost; add it")

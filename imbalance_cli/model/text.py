@@ -8,6 +8,8 @@ from imbalance_cli.metrics import find_metric
 from imbalance_cli.model.evaluate import Report
 from imbalance_cli.model.saved import SavedModel
 from imbalance_cli.report.protocol import settings
+from imbalance_cli.report.text import aligned
+from imbalance_cli.words import counted
 
 _COLUMNS_SHOWN = 20
 
@@ -93,7 +95,7 @@ def inspection_text(report: Report) -> str:
         for n, text in enumerate(texts)
         if text
     ]
-    return f"{_aligned(lines, left=2)}\n\n{_columns_text(report['columns'])}"
+    return f"{_aligned(lines, names=2)}\n\n{_columns_text(report['columns'])}"
 
 
 def _per_split(estimate: Report) -> str:
@@ -107,7 +109,7 @@ def _columns_text(columns: list[Report]) -> str:
         for column in columns[:_COLUMNS_SHOWN]
     ]
     more = len(columns) - _COLUMNS_SHOWN
-    return _aligned(lines, left=2) + f"\nand {more:,} more; --format json has all" * (more > 0)
+    return _aligned(lines, names=2) + f"\nand {more:,} more; --format json has all" * (more > 0)
 
 
 def evaluation_text(report: Report) -> str:
@@ -122,7 +124,7 @@ def evaluation_text(report: Report) -> str:
             scaled = {key: promised[key] and promised[key] * scale for key in ("mean", "std")}
             ours = _figure(name, 1000 * value / report["rows"])
             lines.append([f"{name} per 1,000 rows", ours, _promise(name, scaled)])
-    opening = f"{report['method']} on {report['rows']:,} row{'s' * (report['rows'] > 1)}"
+    opening = f"{report['method']} on {counted(report['rows'], 'row')}"
     if "confusion" not in report:
         return (
             f"{opening} flagged {report['alerts']:,}, and caught {report['tp']:,} of the "
@@ -152,19 +154,5 @@ def _promise(metric: str, estimate: Report | None) -> str:
     return _figure(metric, estimate["mean"]) + spread
 
 
-def _aligned(lines: list[list[str]], left: int = 1) -> str:
-    """The first `left` columns are words, and the others numbers."""
-    lines = [[_printable(cell) for cell in line] for line in lines]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if position < left else cell.rjust(width)
-            for position, (cell, width) in enumerate(zip(line, widths, strict=True))
-        ).rstrip()
-        for line in lines
-    )
-
-
-def _printable(text: str) -> str:
-    """A name from a file must not steer the terminal."""
-    return text if text.isprintable() else repr(text)[1:-1]
+def _aligned(lines: list[list[str]], names: int = 1) -> str:
+    return aligned(lines, names).removesuffix("\n")

@@ -10,13 +10,13 @@ from imbalance_cli.preprocessing.pipeline import Transform
 from imbalance_cli.rows import Rows
 from imbalance_cli.stored import stored
 
-Part = Literal["hour", "weekday", "month"]
-PARTS: tuple[Part, ...] = ("hour", "weekday", "month")
+CalendarPart = Literal["hour", "weekday", "month"]
+PARTS: tuple[CalendarPart, ...] = ("hour", "weekday", "month")
 # A year and a quarter. In less, the latest months occur once, and so are a place in time.
 _DAYS_FOR_MONTHS = 456
 
 
-def calendar_part(days: Floats, part: Part) -> Floats:
+def calendar_part(days: Floats, part: CalendarPart) -> Floats:
     """Counted from 0: midnight, Monday and January. `days` are since 1970; a gap stays one."""
     known = ~np.isnan(days)
     # Whole seconds, since 03:00 as a fraction of a day may fall just short of the hour.
@@ -30,7 +30,7 @@ def calendar_part(days: Floats, part: Part) -> Floats:
     return np.where(known, values, np.nan)
 
 
-def telling_parts(rows: Rows) -> list[tuple[int, Part]]:
+def telling_parts(rows: Rows) -> list[tuple[int, CalendarPart]]:
     """The parts of each date that may be learned from, with that date's column."""
     return [
         (i, part)
@@ -49,7 +49,7 @@ def _span(values: Floats) -> float:
 @dataclass
 class AddCalendar(Transform):
     source: list[int]
-    parts: list[Part]
+    parts: list[CalendarPart]
 
     def __call__(self, X: Floats) -> Floats:
         pairs = zip(self.source, self.parts, strict=True)

@@ -3,9 +3,9 @@
 from math import isinf
 
 from imbalance_cli.report.numbers import in_print
-from imbalance_cli.report.text import counted, listed
 from imbalance_cli.stats.comparison import Comparison
 from imbalance_cli.stats.pairs import ALPHA
+from imbalance_cli.words import counted, listed
 
 _MOST_NAMED = 8  # in one list; the tables have the rest
 

@@ -9,7 +9,7 @@ from typing import Any
 from imbalance_cli.report.conclusions import conclusion, friedman_sentence, remarks, subject
 from imbalance_cli.report.latex_tables import as_latex
 from imbalance_cli.report.numbers import in_print, p_value, writer
-from imbalance_cli.report.tabular import ShownCell, Tabular, as_text, plain
+from imbalance_cli.report.tabular import ShownCell, Tabular, as_plain_text, plain
 from imbalance_cli.report.text import one_line, paragraph
 from imbalance_cli.stats.comparison import Comparison
 from imbalance_cli.stats.pairs import ALPHA, Pair
@@ -107,12 +107,12 @@ def _label(found: Comparison, table: str) -> str:
 def _text(found: Comparison) -> str:
     parts = [one_line(subject(found)) + "\n", *map(paragraph, remarks(found))]
     if found.ranks:
-        parts.append(as_text(ranks_tabular(found)))
+        parts.append(as_plain_text(ranks_tabular(found)))
     if sentence := friedman_sentence(found):
         parts.append(paragraph(sentence))
     if found.pairs:
         pairs = pairs_tabular(found)
-        parts += [paragraph(pairs.caption), as_text(pairs)]
+        parts += [paragraph(pairs.caption), as_plain_text(pairs)]
     return "\n".join([*parts, paragraph(conclusion(found))])
 
 

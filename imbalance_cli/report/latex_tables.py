@@ -5,6 +5,7 @@ from itertools import groupby
 
 from imbalance_cli.report.latex import escape
 from imbalance_cli.report.tabular import ShownCell, ShownRow, Tabular, heading_lines
+from imbalance_cli.report.text import runs_that_fit
 
 MOST_LINES = 38  # with its caption, a float of this many fills a page of the class `article`
 # Widths are estimated in digits. A line of `article` holds 69, or 81 in \footnotesize.
@@ -52,18 +53,10 @@ def _widths(tabular: Tabular, stacked: bool) -> list[float]:
 
 def _blocks(tabular: Tabular, stacked: bool, line: float) -> list[list[int]]:
     """The fewest runs of columns, of about equal length, that each fit beside the names."""
-    widths, columns = _widths(tabular, stacked), list(range(tabular.names, len(tabular.heading)))
+    widths = _widths(tabular, stacked)
     room = int(line - sum(widths[: tabular.names]))
-
-    def filled(most: int) -> list[list[int]]:
-        blocks: list[list[int]] = [[]]
-        for column in columns:
-            if blocks[-1] and sum(widths[c] for c in [*blocks[-1], column]) > most:
-                blocks.append([])
-            blocks[-1].append(column)
-        return blocks
-
-    return min((filled(most) for most in range(max(room, 0) + 1)), key=len)
+    columns = dict(enumerate(widths[tabular.names :], tabular.names))
+    return min((runs_that_fit(columns, most) for most in range(max(room, 0) + 1)), key=len)
 
 
 def _alignment(tabular: Tabular, column: int, long: bool) -> str:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from imbalance_cli.report.numbers import CAPPED_MARK, in_print, p_value, ranked_entries, writer
 from imbalance_cli.report.tabular import ShownCell, ShownRow, Tabular
-from imbalance_cli.report.text import counted, listed
 from imbalance_cli.results.summary import MEAN, Cell, MeanTable
+from imbalance_cli.words import counted, listed
 
 if TYPE_CHECKING:  # it loads scipy, which a plain table does without
     from imbalance_cli.stats.comparison import Comparison

@@ -9,10 +9,11 @@ from imbalance_cli.data.columns.cells import MISSING, text_of
 from imbalance_cli.data.columns.numbers import LARGEST, parse_number
 from imbalance_cli.data.formats import read_whole
 from imbalance_cli.data.formats.table import Request
-from imbalance_cli.data.names import find_column, key, listing, matches, tidy
+from imbalance_cli.data.names import find_column, key, matches, tidy
 from imbalance_cli.errors import InputError
 from imbalance_cli.results.summary import MEAN, Cell, MeanTable
 from imbalance_cli.spreadsheet import from_text
+from imbalance_cli.words import listing
 
 REQUIRED = ("dataset", "method", "mean")
 NO_NUMBER = MISSING | {"failed", "unfinished"}

@@ -22,12 +22,12 @@ from imbalance_cli.report.sections import curves, results
 from imbalance_cli.report.sections.alerts import AlertSections
 from imbalance_cli.report.tables import excerpt_tabular
 from imbalance_cli.report.tabular import Tabular
-from imbalance_cli.report.text import counted
 from imbalance_cli.results.excerpts import Excerpt
 from imbalance_cli.results.record import Record
 from imbalance_cli.stats.alerts import Alerts
 from imbalance_cli.stats.classes import class_results
 from imbalance_cli.stats.comparison import Comparison, compare
+from imbalance_cli.words import counted
 
 
 def findings_of(excerpt: Excerpt) -> list[Chapter]:

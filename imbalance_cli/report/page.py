@@ -17,8 +17,8 @@ from imbalance_cli.report.folder import PAGE, remove_report
 from imbalance_cli.report.outline import background_of, findings_of
 from imbalance_cli.report.style import house_style, save
 from imbalance_cli.report.tabular import heading_lines
-from imbalance_cli.report.text import counted
 from imbalance_cli.results.excerpts import Excerpt
+from imbalance_cli.words import counted
 
 
 class SavedPicture(NamedTuple):

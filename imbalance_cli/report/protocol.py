@@ -3,10 +3,10 @@
 from typing import Any
 
 from imbalance_cli.report.numbers import in_print
-from imbalance_cli.report.text import counted, listed
 from imbalance_cli.results.manifest import Splitting, as_written
 from imbalance_cli.results.record import Record
 from imbalance_cli.results.selection import narrowed
+from imbalance_cli.words import counted, listed
 
 STEPS = {
     "standard": "each feature was standardised",

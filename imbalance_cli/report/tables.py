@@ -8,10 +8,11 @@ from typing import Any
 
 from imbalance_cli.report.latex_tables import as_latex
 from imbalance_cli.report.layout import means_tabular, title
-from imbalance_cli.report.tabular import Tabular, as_markdown, as_text, escape_markdown
-from imbalance_cli.report.text import as_csv, one_line
+from imbalance_cli.report.tabular import Tabular, as_markdown, as_plain_text, escape_markdown
+from imbalance_cli.report.text import one_line
 from imbalance_cli.results.excerpts import Excerpt
 from imbalance_cli.results.summary import MeanTable
+from imbalance_cli.spreadsheet import as_csv
 
 CSV_COLUMNS = ("experiment", "dataset", "method", "metric", "mean", "std", "n")
 
@@ -59,7 +60,9 @@ def render_tabulars(tabulars: Sequence[Tabular], format: str) -> str:
         return "\n".join(map(as_latex, tabulars))
     if format == "markdown":
         return "\n".join(f"{escape_markdown(g.caption)}\n\n{as_markdown(g)}" for g in tabulars)
-    return "\n".join(f"{one_line(tabular.caption)}\n\n{as_text(tabular)}" for tabular in tabulars)
+    return "\n".join(
+        f"{one_line(tabular.caption)}\n\n{as_plain_text(tabular)}" for tabular in tabulars
+    )
 
 
 def _render_means(tabular: Tabular, caption: str, format: str) -> str:
@@ -72,7 +75,7 @@ def _render_means(tabular: Tabular, caption: str, format: str) -> str:
         from imbalance_cli.report.terminal import terminal_table
 
         return terminal_table(tabular, opening)
-    return f"{opening}\n\n{as_text(tabular)}"
+    return f"{opening}\n\n{as_plain_text(tabular)}"
 
 
 def _as_json(rows: list[dict[str, Any]]) -> str:

@@ -62,7 +62,7 @@ def plain(rows: Iterable[Sequence[str]]) -> list[ShownRow]:
     return [[ShownCell(cell) for cell in row] for row in rows]
 
 
-def as_text(tabular: Tabular) -> str:
+def as_plain_text(tabular: Tabular) -> str:
     def show(entry: ShownCell) -> str:
         return f"{entry.value} {entry.spread}".strip() + "*" * (entry.place == 1) + entry.marks
 

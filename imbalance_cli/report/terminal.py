@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from imbalance_cli.report.tabular import ShownCell, Tabular
-from imbalance_cli.report.text import one_line, width
+from imbalance_cli.report.text import one_line, runs_that_fit, width
 
 GAP = 2  # between columns
 STYLES = {0: "", 1: "bold", 2: "underline"}
@@ -65,10 +65,4 @@ def _widths(tabular: Tabular, stacked: bool, room: int) -> list[int]:
 
 
 def _blocks(widths: list[int], room: int) -> list[list[int]]:
-    """The columns' positions, in runs that each fit."""
-    blocks: list[list[int]] = [[]]
-    for position, need in enumerate(widths):
-        if sum(widths[i] + GAP for i in blocks[-1]) + need + GAP > room:
-            blocks.append([])
-        blocks[-1].append(position)
-    return blocks
+    return runs_that_fit({i: need + GAP for i, need in enumerate(widths)}, room)

@@ -1,29 +1,15 @@
-"""Rows of text as aligned columns, or as CSV."""
+"""Rows of text as aligned columns."""
 
-import csv
-import io
 import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
-from typing import Any
-
-from imbalance_cli.spreadsheet import as_text
+from collections.abc import Iterable, Mapping, Sequence
 
 
 def one_line(text: str) -> str:
     """`text` without the line breaks and control codes that would break a table."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(names: Sequence[str], joint: str = "and") -> str:
-    """As in "a, b and c"."""
-    return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def paragraph(text: str) -> str:
@@ -43,23 +29,26 @@ def width(text: str) -> int:
     return cell_len(text)
 
 
-def padded(rows: Iterable[Sequence[str]]) -> list[list[str]]:
-    """The cells, each as wide as its column."""
+def padded(rows: Iterable[Sequence[str]], names: int | None = None) -> list[list[str]]:
+    """The cells, each as wide as its column. Those after the first `names` are set to the right."""
     cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
-    return [
-        [cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)]
-        for row in cells
-    ]
+    for position, column in enumerate(zip(*cells, strict=True)):
+        room, left = max(map(width, column)), names is None or position < names
+        for row, cell in zip(cells, column, strict=True):
+            fill = " " * (room - width(cell))
+            row[position] = cell + fill if left else fill + cell
+    return cells
 
 
-def aligned(rows: Iterable[Sequence[str]]) -> str:
-    return "".join("  ".join(row).rstrip() + "\n" for row in padded(rows))
+def aligned(rows: Iterable[Sequence[str]], names: int | None = None) -> str:
+    return "".join("  ".join(row).rstrip() + "\n" for row in padded(rows, names))
 
 
-def as_csv(rows: Iterable[Iterable[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
-    return text.getvalue()
+def runs_that_fit(widths: Mapping[int, float], room: float) -> list[list[int]]:
+    """The columns in their order, in runs that each fit in `room` or are of one column."""
+    runs: list[list[int]] = [[]]
+    for column in widths:
+        if runs[-1] and sum(widths[each] for each in (*runs[-1], column)) > room:
+            runs.append([])
+        runs[-1].append(column)
+    return runs

@@ -8,9 +8,10 @@ from imbalance_cli.data.names import matches
 from imbalance_cli.errors import InputError
 from imbalance_cli.metrics import find_metric
 from imbalance_cli.report.means import Stated
-from imbalance_cli.report.text import aligned, counted, paragraph
+from imbalance_cli.report.text import aligned, paragraph
 from imbalance_cli.results.record import DIGITS
 from imbalance_cli.results.summary import MEAN, Cell, MeanTable
+from imbalance_cli.words import counted
 
 
 class Check(NamedTuple):

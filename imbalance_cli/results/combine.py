@@ -1,13 +1,13 @@
 """One record from several: a partial run with the rest of its record, or merged experiments."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from msgspec import structs
 
-from imbalance_cli.errors import InputError
+from imbalance_cli.errors import InputError, Notify
 from imbalance_cli.metrics import F1, Metric
 from imbalance_cli.results.manifest import DatasetInfo, Manifest, MethodInfo, as_plain
 from imbalance_cli.results.record import DIGITS, FoldResult, Record
@@ -16,7 +16,7 @@ Info = TypeVar("Info", DatasetInfo, MethodInfo)
 _NOISE = 1e-6  # between machines; no table shows so small a difference
 
 
-def keep_rest(old: Record, new: Record, notify: Callable[[str], None]) -> Record:
+def keep_rest(old: Record, new: Record, notify: Notify) -> Record:
     """`new`, with the cells of `old` that it did not run, as far as they still hold.
 
     It refuses if the protocol has changed, which a `new` without folds finds out before the run.
@@ -55,9 +55,7 @@ def keep_rest(old: Record, new: Record, notify: Callable[[str], None]) -> Record
     return _record(structs.replace(new.manifest, versions=versions), datasets, methods, cells)
 
 
-def _all_versions(
-    kept: dict[str, str], now: dict[str, str], notify: Callable[[str], None]
-) -> dict[str, str]:
+def _all_versions(kept: dict[str, str], now: dict[str, str], notify: Notify) -> dict[str, str]:
     """A library that has changed between the parts is given as `1.5/1.6`."""
     versions = kept | now
     changed = [name for name in now if kept.get(name, now[name]) != now[name]]
@@ -103,7 +101,7 @@ def _record(
     return Record(whole, [f for d in datasets for m in methods for f in cells.get((d, m), [])])
 
 
-def merged(records: Sequence[Record], notify: Callable[[str], None]) -> Record:
+def merged(records: Sequence[Record], notify: Notify) -> Record:
     """All the records' methods, on the datasets whose splits agree wherever they were run."""
     first, name = records[0], " + ".join(record.name for record in records)
     holders = defaultdict(list)

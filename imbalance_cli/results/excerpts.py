@@ -1,11 +1,11 @@
 """What a command is asked to show: which experiments, which of their cells, by which metrics."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from imbalance_cli.errors import InputError, suggest
+from imbalance_cli.errors import InputError, Notify, suggest
 from imbalance_cli.metrics import Metric
 from imbalance_cli.results.combine import merged
 from imbalance_cli.results.record import Record
@@ -20,7 +20,6 @@ from imbalance_cli.results.selection import (
 from imbalance_cli.results.store import TIMES_FILE, read_records
 from imbalance_cli.results.summary import MeanTable, summarise
 
-Notify = Callable[[str], None]
 EVERY_METRIC = "all"
 
 

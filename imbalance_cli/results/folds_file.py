@@ -4,7 +4,7 @@ import csv
 import hashlib
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import msgspec
 from imbalance_cli.errors import InputError
 from imbalance_cli.metrics import Counts
 from imbalance_cli.results.record import TIMES, FoldKey, FoldResult, Record
-from imbalance_cli.spreadsheet import as_text, from_text
+from imbalance_cli.spreadsheet import as_csv, csv_cell, from_text
 
 _LONGEST_CELL = 2**31 - 1  # the most that csv takes on every system; an error's text may be long
 
@@ -40,20 +40,13 @@ def fold_values(fold: FoldResult) -> dict[str, Any]:
 def folds_csv(record: Record) -> str:
     columns = columns_of(record)
     rows = ([values.get(name) for name in columns] for values in map(fold_values, record.folds))
-    return _as_csv([columns, *([_cell(value) for value in row] for row in rows)])
+    return as_csv([columns, *rows], _cell)
 
 
 def _cell(value: Any) -> Any:
     if isinstance(value, dict | list):
         return json.dumps(value, sort_keys=True, ensure_ascii=False)
-    # The csv module does not quote a lone carriage return, yet reads it as the end of a row.
-    return as_text(value).replace("\r", "\n") if isinstance(value, str) else value
-
-
-def _as_csv(rows: Iterable[Iterable[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    return csv_cell(value)
 
 
 def _rows(text: str) -> list[list[str]]:
@@ -63,7 +56,7 @@ def _rows(text: str) -> list[list[str]]:
 
 def checksum(text: str) -> str:
     """Of the cells, so that other line ends or quotes make no difference."""
-    return hashlib.sha256(_as_csv(_rows(text)).encode()).hexdigest()
+    return hashlib.sha256(as_csv(_rows(text), str).encode()).hexdigest()
 
 
 def read_text(path: Path) -> str:
@@ -109,8 +102,8 @@ def times_csv(record: Record) -> str:
     for fold in record.folds:
         if fold.seconds:
             seconds = [f"{fold.seconds[name]:.6g}" for name in TIMES]
-            rows.append([*map(_cell, fold.key), *seconds, _time_check(fold, seconds)])
-    return _as_csv([[*FoldKey._fields, *TIMES, "check"], *rows])
+            rows.append([*fold.key, *seconds, _time_check(fold, seconds)])
+    return as_csv([[*FoldKey._fields, *TIMES, "check"], *rows])
 
 
 def with_times(folds: list[FoldResult], text: str) -> list[FoldResult]:

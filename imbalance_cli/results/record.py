@@ -15,6 +15,7 @@ from imbalance_cli.results.manifest import DatasetInfo, Manifest, MethodInfo, Pr
 from imbalance_cli.rows import Rows
 
 DIGITS = 12  # numbers that agree this far are tied: 0.3 − 0.2 is not 0.2 − 0.1 in binary
+CAPPED = "solver stopped at its iteration cap"  # a fold's note; in tuning it has a prefix
 TIMES = ("fit-time", "predict-time")
 
 

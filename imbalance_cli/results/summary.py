@@ -6,10 +6,9 @@ from math import fsum, isfinite, nan, sqrt
 from typing import Literal
 
 from imbalance_cli.metrics import Metric
-from imbalance_cli.results.record import FoldResult, Record
+from imbalance_cli.results.record import CAPPED, FoldResult, Record
 
 MEAN = "MEAN"
-_CAPPED = "solver stopped at its iteration cap"  # a fold's note; in tuning it has a prefix
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ def _cell(folds: Sequence[FoldResult], splits: int, metric: Metric) -> Cell:
         return Cell(n=n, status="unfinished")
     mean = _mean(values)
     std = sqrt(fsum((value - mean) ** 2 for value in values) / (n - 1)) if n > 1 else nan
-    return Cell(mean, std, n, capped=any(_CAPPED in fold.notes.split("; ") for fold in folds))
+    return Cell(mean, std, n, capped=any(CAPPED in fold.notes.split("; ") for fold in folds))
 
 
 def _mean(values: Sequence[float]) -> float:

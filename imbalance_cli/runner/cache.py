@@ -4,7 +4,7 @@ import hashlib
 import platform
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -15,6 +15,7 @@ import msgspec
 import numpy as np
 
 import imbalance_cli
+from imbalance_cli.errors import Notify
 from imbalance_cli.evaluation.nested import Outcome
 from imbalance_cli.methods.method import Method
 from imbalance_cli.metrics import Decisions
@@ -57,7 +58,7 @@ def keys_of(
 
 
 class Cache:
-    def __init__(self, path: Path, notify: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, notify: Notify) -> None:
         self.path, self.notify = path, notify
         self._connection: sqlite3.Connection | None = None
 
@@ -95,9 +96,7 @@ class Cache:
                 self._connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
                 # The journal guards against a kill, and the checksums against a power cut.
                 self._connection.execute("PRAGMA synchronous = OFF")
-                self._connection.execute(
-                    "PRAGMA journal_mode = TRUNCATE"
-                )  # faster than deleting it
+                self._connection.execute("PRAGMA journal_mode = TRUNCATE")  # faster than deleting
                 self._connection.execute(
                     "CREATE TABLE IF NOT EXISTS outcomes (key TEXT PRIMARY KEY, value)"
                 )

@@ -9,7 +9,6 @@ import numpy as np
 from imbalance_cli.arrays import Floats
 from imbalance_cli.config.schema import Config, DatasetSpec
 from imbalance_cli.data.dataset import Dataset
-from imbalance_cli.data.names import listing
 from imbalance_cli.decisions.budget import Budget
 from imbalance_cli.errors import InputError
 from imbalance_cli.evaluation.problem import Problem
@@ -21,6 +20,7 @@ from imbalance_cli.runner.sources import Loaded
 from imbalance_cli.splits.folds import groups_of_identical_rows
 from imbalance_cli.splits.schemes import Split, outer_splits
 from imbalance_cli.splits.variants import with_imbalance, with_label_noise
+from imbalance_cli.words import listing
 
 _VARIANTS = {"imbalance": with_imbalance, "label_noise": with_label_noise}
 

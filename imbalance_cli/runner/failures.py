@@ -1,6 +1,5 @@
 """An error as text, since not every exception can travel between processes."""
 
-import sysconfig
 import traceback
 from dataclasses import dataclass
 from itertools import dropwhile
@@ -8,8 +7,8 @@ from pathlib import Path
 
 import imbalance_cli
 from imbalance_cli.errors import InputError, WorkFailed
+from imbalance_cli.methods.external.sources import with_users_line
 
-_LONGEST_REASON = 500  # characters; it stands in a cell of folds.csv
 _PACKAGE = Path(imbalance_cli.__file__).parent
 
 
@@ -22,9 +21,7 @@ class Failure:
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
         frames = traceback.extract_tb(error.__traceback__)
-        reason = describe(error)
-        if own := [frame for frame in frames if _is_the_users(Path(frame.filename))]:
-            reason += f" ({Path(own[-1].filename).name}, line {own[-1].lineno})"
+        reason = with_users_line(error)
         foreign = list(dropwhile(lambda frame: _PACKAGE in Path(frame.filename).parents, frames))
         raised_on_purpose = not foreign and (frames[-1].line or "").startswith("raise ")
         if raised_on_purpose or isinstance(error, InputError | WorkFailed):
@@ -34,13 +31,3 @@ class Failure:
     @property
     def traceback(self) -> str:
         return f"Traceback (most recent call last):\n{self.calls}{self.reason}"
-
-
-def describe(error: BaseException) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split())[:_LONGEST_REASON]
-
-
-def _is_the_users(file: Path) -> bool:
-    installed = {"site-packages", "dist-packages"} & {*file.parts}
-    libraries = {_PACKAGE, Path(sysconfig.get_path("stdlib"))} & {*file.parents}
-    return file.suffix == ".py" and not (installed or libraries)

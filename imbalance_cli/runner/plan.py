@@ -1,6 +1,6 @@
 """All that can be known, and refused, before any method is fitted."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +9,7 @@ from msgspec import structs
 
 from imbalance_cli.config.load import ConfigFile
 from imbalance_cli.config.schema import Config
-from imbalance_cli.errors import InputError
+from imbalance_cli.errors import InputError, Notify
 from imbalance_cli.methods.external.metric import load_metric
 from imbalance_cli.methods.method import Method
 from imbalance_cli.methods.resolve import resolve
@@ -131,7 +131,7 @@ def _plan_methods(source: ConfigFile, metric: Metric) -> tuple[list[Method], dic
 
 
 def _plan_datasets(
-    source: ConfigFile, metrics: list[Metric], methods: list[Method], notify: Callable[[str], None]
+    source: ConfigFile, metrics: list[Metric], methods: list[Method], notify: Notify
 ) -> list[PlannedDataset]:
     datasets: dict[str, PlannedDataset] = {}
     for position, entry in enumerate(source.config.datasets):

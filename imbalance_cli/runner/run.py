@@ -1,11 +1,11 @@
 """Running what a plan still lacks, and writing its record."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from imbalance_cli.errors import WorkFailed
+from imbalance_cli.errors import Notify, WorkFailed
 from imbalance_cli.evaluation.nested import Fitted
 from imbalance_cli.methods.external.provenance import unchanged
 from imbalance_cli.methods.method import Method
@@ -32,10 +32,10 @@ class Options:
     jobs: int | None = None  # by default, all cores
     fresh: bool = False
     cluster: str | None = None
-    notify: Callable[[str], None] = lambda notice: None
+    notify: Notify = lambda notice: None
     progress: bool = False
     debug: bool = False
-    warn: Callable[[str], None] | None = None  # for what must be seen; by default, `notify`
+    warn: Notify | None = None  # for what must be seen; by default, `notify`
 
 
 def run(plan: Plan, options: Options) -> tuple[Record, Path]:
@@ -44,7 +44,7 @@ def run(plan: Plan, options: Options) -> tuple[Record, Path]:
         owners, existed = owners_of(plan.source, folder), (folder / MANIFEST).exists()
         rest = read_record(folder, with_scores=True) if plan.whole and existed else None
 
-        def record_of(results: Results, notify: Callable[[str], None]) -> Record:
+        def record_of(results: Results, notify: Notify) -> Record:
             record = make_record(plan, results, owners, beside=rest)
             return keep_rest(rest, record, notify) if rest else record
 
@@ -129,7 +129,7 @@ def _perform(
             yield job, result
 
 
-def _pool(jobs: Sequence[Job], options: Options, warn: Callable[[str], None]) -> Pool:
+def _pool(jobs: Sequence[Job], options: Options, warn: Notify) -> Pool:
     if options.debug:
         from imbalance_cli.runner.pools.debugger import DebuggerPool
 

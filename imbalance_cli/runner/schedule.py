@@ -12,7 +12,7 @@ from imbalance_cli.runner.failures import Failure
 from imbalance_cli.runner.forecast import Forecast
 from imbalance_cli.runner.jobs import Attempt, Job, Pool
 from imbalance_cli.runner.work import Work
-from imbalance_cli.threads import every, share
+from imbalance_cli.threads import every, threads_for
 
 MAX_CRASHES = 3  # of one method on one split
 _CLOCK_SECONDS = 0.1  # by which a cell may overrun its time limit
@@ -50,7 +50,7 @@ class Schedule:
     def _take_turn(self) -> list[Finished]:
         with self.pool.slot():
             position, job = self._waiting.popleft()
-            threads = 1 if self.measured else share(position, self._count, self.pool.cores)
+            threads = 1 if self.measured else threads_for(position, self._count, self.pool.cores)
             with self.forecast.running(job) as attempts:
                 return list(self._settle(job, threads, attempts))
 

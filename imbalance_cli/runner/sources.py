@@ -1,6 +1,6 @@
 """Reading the tables that one entry under `datasets:` stands for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -16,10 +16,10 @@ from imbalance_cli.config.schema import DatasetSpec
 from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.data.labels import SeveralLabels
 from imbalance_cli.data.load import load_datasets
-from imbalance_cli.data.names import listing
-from imbalance_cli.errors import InputError
+from imbalance_cli.errors import InputError, Notify
 from imbalance_cli.runner.partitions import load_partitions
 from imbalance_cli.splits.schemes import Split
+from imbalance_cli.words import listing
 
 
 class Loaded(NamedTuple):
@@ -27,7 +27,7 @@ class Loaded(NamedTuple):
     given_splits: list[Split] | None = None
 
 
-def load_entry(source: ConfigFile, position: int, notify: Callable[[str], None]) -> list[Loaded]:
+def load_entry(source: ConfigFile, position: int, notify: Notify) -> list[Loaded]:
     entry, base, cv = source.config.datasets[position], source.base, source.config.cv
     spec = replace(entry, train=(), test=(), openml=None, imbalance=(), label_noise=())
     if entry.train:
@@ -56,7 +56,7 @@ def _names(spec: DatasetSpec, found: list[str]) -> list[str]:
 
 
 def _one_for_each(
-    files: list[str], spec: DatasetSpec, source: ConfigFile, notify: Callable[[str], None]
+    files: list[str], spec: DatasetSpec, source: ConfigFile, notify: Notify
 ) -> Iterator[Dataset]:
     """A collection often has files of several classes among the others; they are passed over."""
     passed_over = []

@@ -36,10 +36,7 @@ def split_cube(seed: int, rows: int = 4000, features: int = 5) -> Dataset:
 
 def gamma(dataset: Dataset, repeats: int, seed: int) -> Study:
     """Halve the positives again and again, and rate every γ by cross-validation each time."""
-    positives, negatives = (
-        int(dataset.rows.is_positive.sum()),
-        int((~dataset.rows.is_positive).sum()),
-    )
+    negatives, positives = dataset.rows.class_sizes.tolist()
     if min(positives, negatives) < CV().folds:
         raise InputError(f"{dataset.name}: this study needs {CV().folds} rows of each class")
     counts = [positives]

@@ -13,7 +13,8 @@ from matplotlib.ticker import NullLocator
 from imbalance_cli.files import replacing
 from imbalance_cli.report.protocol import shown
 from imbalance_cli.report.style import save
-from imbalance_cli.report.text import aligned, as_csv, paragraph
+from imbalance_cli.report.text import aligned, paragraph
+from imbalance_cli.spreadsheet import as_csv
 
 Row = dict[str, Any]
 

@@ -123,12 +123,12 @@ def test_a_first_accent_far_into_the_file(encoding, word, load):
 
 @pytest.mark.parametrize("word", ["γkNN", "μg/l", "aж", "x≥1", "日本a", "🙂"])
 def test_utf_8_is_never_taken_for_a_code_page(word, load):
-    assert load(f"x,label\n1,no\n2,{word}\n3,no\n".encode()).positive == word
+    assert load(f"x,label\n1,no\n2,{word}\n3,no\n".encode()).rows.classes[1] == word
 
 
 def test_another_code_page(load, refusal):
     content = "x,label\n1,нет\n2,да\n3,нет\n".encode("cp1251")
-    assert load(content, read={"encoding": "cp1251"}).positive == "да"
+    assert load(content, read={"encoding": "cp1251"}).rows.classes[1] == "да"
     assert "unknown encoding" in refusal(content, read={"encoding": "russian"})
 
 
@@ -172,7 +172,7 @@ def test_a_cell_of_several_lines_at_the_end_of_a_block(load, monkeypatch):
 
 def test_a_stated_encoding_is_obeyed(load):
     content = "x,label\n1,いいえ\n2,はい\n3,いいえ\n".encode("iso2022_jp")
-    assert load(content, read={"encoding": "iso2022_jp"}).positive == "はい"
+    assert load(content, read={"encoding": "iso2022_jp"}).rows.classes[1] == "はい"
 
 
 def test_dropping_a_copy_of_the_target_settles_it(load):

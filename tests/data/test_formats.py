@@ -43,7 +43,7 @@ def parquet(tmp_path):
 def test_svmlight(load):
     data = load("# made by hand\n+1 1:0.5 3:2 # first\n-1 qid:4 2:-1\n-1\n")
     np.testing.assert_array_equal(data.rows.X, [[0.5, 0, 2], [0, -1, 0], [0, 0, 0]])
-    assert (data.positive, data.rows.is_positive.tolist()) == ("+1", [1, 0, 0])
+    assert (data.rows.classes[1], data.rows.is_positive.tolist()) == ("+1", [1, 0, 0])
 
 
 def test_svmlight_refusals(refusal):
@@ -52,7 +52,7 @@ def test_svmlight_refusals(refusal):
 
 
 def test_times_of_day_are_not_svmlight(load):
-    assert load("1 10:30 5 a\n2 11:45 7 b\n1 10:30 6 a\n").positive == "b"
+    assert load("1 10:30 5 a\n2 11:45 7 b\n1 10:30 6 a\n").rows.classes[1] == "b"
 
 
 def test_excel(workbook, load, assert_same):

@@ -12,7 +12,7 @@ def table(*labels):
 @pytest.mark.parametrize(("rare", "common"), [("yes", "no"), ("no", "yes"), ("1", "2"), ("2", "1")])
 def test_the_rarer_is_positive_and_is_told(rare, common, load):
     data = load(table(common, rare, common))
-    assert (data.rows.is_positive.tolist(), data.positive, data.rows.classes[0]) == (
+    assert (data.rows.is_positive.tolist(), data.rows.classes[1], data.rows.classes[0]) == (
         [0, 1, 0],
         rare,
         common,
@@ -32,7 +32,7 @@ def test_spellings_of_one_label(spellings, load):
 @pytest.mark.parametrize("label", ["NA", "None", "null"])
 def test_a_label_that_looks_missing(label, load):
     data = load(table("x", label, "x"))
-    assert (data.positive, len(data.rows.is_positive)) == (label, 3)
+    assert (data.rows.classes[1], len(data.rows.is_positive)) == (label, 3)
 
 
 def test_rows_without_a_label(load):
@@ -57,7 +57,7 @@ def test_rows_without_a_label(load):
 )
 def test_positive_as_typed_or_else_loosely(typed, label, other, load):
     data = load(table(label, other, label), positive=(typed,))
-    assert (data.rows.is_positive.tolist(), data.positive) == ([1, 0, 1], label.strip())
+    assert (data.rows.is_positive.tolist(), data.rows.classes[1]) == ([1, 0, 1], label.strip())
 
 
 def test_several_classes(save, load, refusal):
@@ -83,7 +83,7 @@ def test_a_wrong_target(refusal):
 
 def test_true_and_1_are_one_label(load):
     data = load(table("TRUE", "1", "TRUE", "FALSE", "0", "0", "0"), positive=("1",))
-    assert (data.rows.y.tolist(), data.positive) == ([1, 1, 1, 0, 0, 0, 0], "TRUE")
+    assert (data.rows.y.tolist(), data.rows.classes[1]) == ([1, 1, 1, 0, 0, 0, 0], "TRUE")
 
 
 def test_a_label_in_quotes_is_found_without_them(load):

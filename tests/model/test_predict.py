@@ -9,7 +9,7 @@ from sklearn import metrics
 import imbalance_cli
 from imbalance_cli.decisions.budget import Budget
 from imbalance_cli.errors import InputError
-from imbalance_cli.model.shortlist import Shortlist
+from imbalance_cli.model.alert_cap import AlertCap
 
 COSTS = {"costs": {"missed": "amount", "alert": 5}}
 BY_TIME = {"scheme": "time", "column": "when", "folds": 2, "inner_folds": 2}
@@ -85,10 +85,10 @@ def test_a_cap_holds_for_the_whole_file_however_it_is_cut(cap):
     budget, top = (None, cap) if isinstance(cap, int) else (Budget.parse(cap), None)
     found = []
     for chunks in (1, 2, 7, 300):
-        shortlist, running = Shortlist(budget, top), set()
+        alert_cap, running = AlertCap(budget, top), set()
         for part in np.array_split(np.arange(900), chunks):
-            running |= {*part[shortlist.add(wanted[part], priority[part], time[part])]}
-        found.append(shortlist.alerts().tolist())
+            running |= {*part[alert_cap.add(wanted[part], priority[part], time[part])]}
+        found.append(alert_cap.alerts().tolist())
         assert running >= {*found[-1]}
     assert found[1:] == found[:-1]
 
@@ -103,11 +103,11 @@ def test_a_cap_holds_for_the_whole_file_however_it_is_cut(cap):
 
 
 def test_rows_without_a_date_get_no_budget_of_their_own():
-    shortlist = Shortlist(Budget.parse("2/day"), None)
-    shortlist.add(
+    alert_cap = AlertCap(Budget.parse("2/day"), None)
+    alert_cap.add(
         np.ones(5, bool), np.array([9.0, 1, 2, 3, 8]), np.array([np.nan, 5, 6, 6, np.nan])
     )
-    assert shortlist.alerts().tolist() == [0, 1, 4]
+    assert alert_cap.alerts().tolist() == [0, 1, 4]
 
 
 @pytest.mark.parametrize("method", ["gamma-knn", "svm-rbf", "smote+logistic", "auto"])

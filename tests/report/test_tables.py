@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from imbalance_cli.methods.external.wrapped import CAPPED
 from imbalance_cli.metrics import F1
 from imbalance_cli.report.layout import means_tabular
 from imbalance_cli.report.terminal import terminal_table
 from imbalance_cli.report.text import width
+from imbalance_cli.results.record import CAPPED
 from imbalance_cli.results.store import read_record
 from imbalance_cli.results.summary import Cell, MeanTable, summarise
 

@@ -31,7 +31,7 @@ def constant_within(values: Floats, others: Floats) -> tuple[Bools, Bools]:
     return apart.mean(axis=0) <= 0.1 * chance, enough & (steps.mean(axis=0) > 0.6 * chance)
 
 
-def ranks(X: Floats) -> Floats:
+def coarse_ranks(X: Floats) -> Floats:
     """So that no outlier outweighs the rest. Gaps come last, and close values may tie."""
     marks = np.sort(X[:: len(X) // 500 + 1], axis=0)
     return np.column_stack(list(map(np.searchsorted, marks.T, X.T))).astype(float)
@@ -51,7 +51,7 @@ def entity_ids(features: dict[Column, Floats], known: list[Ints], judged: set[st
                 candidates[i] = (-len(distinct), not kept, 0 if coded else unevenness(distinct))
     if not candidates or len(head) < 2:
         return []
-    columns, X, ids = list(head), ranks(np.column_stack(list(head.values()))), []
+    columns, X, ids = list(head), coarse_ranks(np.column_stack(list(head.values()))), []
     fine = np.array([c.kind == "number" and len(np.unique(head[c])) > 2 * MANY for c in columns])
     described = np.zeros(len(columns), bool)
     no_twins = np.column_stack([X, np.arange(len(X))])

@@ -13,8 +13,9 @@ from imbalance_cli.data.columns.cells import text_of
 from imbalance_cli.data.formats import arff, delimited, excel, frames, svmlight
 from imbalance_cli.data.formats.source import Source
 from imbalance_cli.data.formats.table import Header, Request, Table, join
-from imbalance_cli.data.names import bare, listing
+from imbalance_cli.data.names import bare
 from imbalance_cli.errors import InputError
+from imbalance_cli.words import listing
 
 FORMATS = (frames, excel, arff, svmlight)  # told by their content; all else is delimited text
 

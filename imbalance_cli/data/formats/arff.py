@@ -13,8 +13,9 @@ from imbalance_cli.data.formats.header import Line, wrong_width
 from imbalance_cli.data.formats.source import Source
 from imbalance_cli.data.formats.table import Header, Request, Table, at_lines, text_columns
 from imbalance_cli.data.limits import check_size, rows_at_a_time
-from imbalance_cli.data.names import find_column, key, listing, tidy
+from imbalance_cli.data.names import find_column, key, tidy
 from imbalance_cli.errors import InputError
+from imbalance_cli.words import listing
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,]*+)\s*+(,|\Z)""")

@@ -11,8 +11,9 @@ from imbalance_cli.data.formats.header import SAMPLE_ROWS, Line, find_header, wr
 from imbalance_cli.data.formats.source import Source
 from imbalance_cli.data.formats.table import Request, Table, at_lines
 from imbalance_cli.data.limits import check_size
-from imbalance_cli.data.names import bare, listing, matches
+from imbalance_cli.data.names import bare, matches
 from imbalance_cli.errors import InputError
+from imbalance_cli.words import listing
 
 Sheet = list[tuple[int, list[Any]]]  # the rows that are not empty, with their numbers
 

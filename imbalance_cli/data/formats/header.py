@@ -14,6 +14,7 @@ from imbalance_cli.data.formats.table import Header, Request
 from imbalance_cli.data.limits import check_size
 from imbalance_cli.data.names import bare, tidy
 from imbalance_cli.errors import InputError
+from imbalance_cli.words import counted
 
 SAMPLE_ROWS = 200
 
@@ -35,7 +36,7 @@ class Line(NamedTuple):
 
 
 def wrong_width(file: str, row: Line, width: int, word: str = "line") -> InputError:
-    found = f"{file}, {word} {row.number} has {len(row.cells)} field{'s' * (len(row.cells) != 1)}"
+    found = f"{file}, {word} {row.number} has {counted(len(row.cells), 'field')}"
     remedy = "correct or delete it, and put quotes around values that hold the separator"
     return InputError(f"{found} where the table has {width}; {remedy}")
 

@@ -18,8 +18,8 @@ from typing import IO, Any, TextIO
 import chardet
 
 from imbalance_cli.data.limits import MAX_LINE
-from imbalance_cli.data.names import listing
 from imbalance_cli.errors import InputError, suggest
+from imbalance_cli.words import listing
 
 _PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh\\d1AY": bz2.open, b"\xfd7zXZ": lzma.open}
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]

@@ -28,7 +28,7 @@ _PATIENCE = 3  # rounds without a gain, after which it stops
 _LEAST_GAIN = 5e-4  # a smaller share of the loss does not pay for the trees
 _PILOT = {"trees": 60, "depth": 4, "rate": 0.2}  # enough for the main effects, in a tenth the time
 
-Trees = tuple[Ints, Ints, Floats]  # the fields of a BoostedModel that have a line for each tree
+Grown = tuple[Ints, Ints, Floats]  # the fields of a BoostedModel that have a line for each tree
 
 
 @stored("boosted", "bins", "features", "cuts", "values")
@@ -56,7 +56,7 @@ class _Booster:
         self.random = np.random.default_rng(seed)
         self.baseline = base_log_odds(y[train])
         self.log_odds: np.ndarray = np.full(len(y), self.baseline, np.float32)
-        self.rounds: list[Trees] = []
+        self.rounds: list[Grown] = []
 
     def grow(self, trees: int, depth: int, rate: float) -> None:
         width = len(self.columns)

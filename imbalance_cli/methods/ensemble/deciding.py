@@ -91,8 +91,7 @@ def fit_each_class(fit: Callable[[Training], Validated], training: Training) -> 
     table, found = training.rows, []
     with loop_of(len(table.classes)) as loop:
         for own in range(len(table.classes)):
-            two = replace(table, y=table.y == own, classes=("0", "1"))
-            found.append(fit(training.with_rows(two)))
+            found.append(fit(training.with_rows(table.one_against_rest(own))))
             loop.step()
     rows, blurred = _blurred(training, np.column_stack([each.scores[0] for each in found]))
     factors, merit = best_factors(training.metric, rows, _chances(blurred))

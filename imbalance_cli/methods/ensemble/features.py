@@ -28,7 +28,7 @@ _FEW_VALUES = 8  # up to here a category is one-hot; past it, a tree does better
 _ROWS_TO_SINGLE_OUT = 5  # with fewer to a key, trees did no better than chance on noise
 
 
-class _Rates(Rates):
+class _RatesOfOtherPeriods(Rates):
     """By time, a row's rate comes from other periods, the later ones too.
 
     Counts of earlier rows alone grow with time, and so would tell a row's place in it.
@@ -56,7 +56,7 @@ class FeatureMaker:
             matrix[:, place] = part(rows.X)
         self._rated: list[tuple[KeyRates, slice]] = []
         for key, place in zip(keys, places[len(parts) :], strict=True):
-            rated, matrix[:, place] = key_rates(key, _Rates(rows, table))
+            rated, matrix[:, place] = key_rates(key, _RatesOfOtherPeriods(rows, table))
             self._rated.append((rated, place))
         self._table, self.training = table, with_features(table, matrix)
         self.step = SideBySide(parts + [rated for rated, _ in self._rated])
@@ -80,7 +80,7 @@ class FeatureMaker:
         rows = self._table.rows
         for rated, place in self._rated:
             if rows.time is not None or len(rows) > _ROWS_TO_SINGLE_OUT * len(rated.keys):
-                rates = _Rates(rows.without_features().take(train), self._table)
+                rates = _RatesOfOtherPeriods(rows.without_features().take(train), self._table)
                 codes = rated.codes(rows.X)
                 lines, own = rates_in_logs(rates, codes[train], len(rated.keys))
                 columns = lines[codes]
@@ -103,12 +103,12 @@ def fields_of(rows: Rows) -> list[Field]:
     return fields + [Field(i, part) for i, part in telling_parts(rows)]
 
 
-def kind_of(field: Field, rows: Rows) -> str:
+def kind_of_field(field: Field, rows: Rows) -> str:
     return rows.columns[field.column].kind if rows.columns and field.part == "value" else "number"
 
 
 def _has_many_values(field: Field, rows: Rows) -> bool:
-    return kind_of(field, rows) == "category" and len(np.unique(field(rows.X))) > _FEW_VALUES
+    return kind_of_field(field, rows) == "category" and len(np.unique(field(rows.X))) > _FEW_VALUES
 
 
 def _plain_parts(rows: Rows) -> Iterator[Transform]:
@@ -117,7 +117,7 @@ def _plain_parts(rows: Rows) -> Iterator[Transform]:
         values = field(rows.X)
         if values.min() == values.max() or _has_many_values(field, rows):
             continue
-        if kind_of(field, rows) == "category":
+        if kind_of_field(field, rows) == "category":
             seen = np.unique(values)
             yield Marks(field, seen[1:] if len(seen) == 2 else seen)
             continue

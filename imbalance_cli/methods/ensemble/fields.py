@@ -7,7 +7,7 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.preprocessing import Transform
-from imbalance_cli.preprocessing.calendar import Part, calendar_part
+from imbalance_cli.preprocessing.calendar import CalendarPart, calendar_part
 from imbalance_cli.preprocessing.rates import Rates
 from imbalance_cli.stored import stored
 
@@ -20,7 +20,7 @@ class Field:
     """A column, or a part of a date: one of the calendar's, or its very day or hour."""
 
     column: int
-    part: Part | Literal["value", "that day", "that hour"] = "value"
+    part: CalendarPart | Literal["value", "that day", "that hour"] = "value"
 
     def __call__(self, X: Floats) -> Floats:
         values = X[:, self.column]
@@ -110,6 +110,5 @@ def rates_in_logs(rates: Rates, codes: Ints, count: int) -> tuple[Floats, Floats
         rate = found[:, 0].clip(least / 100, 1 - least / 100)  # other folds may lack a class
         return np.column_stack([np.log(rate / (1 - rate)), np.log(found[:, 1] + least)])
 
-    return in_logs(rates.for_new_rows(codes, count + 1)), in_logs(
-        rates.for_training_rows(codes, count)
-    )
+    for_new_rows = in_logs(rates.for_new_rows(codes, count + 1))
+    return for_new_rows, in_logs(rates.for_training_rows(codes, count))

@@ -7,13 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from imbalance_cli.arrays import Bools, Floats, Ints
+from imbalance_cli.arrays import Array, Bools, Floats, Ints
 from imbalance_cli.geometry.compiled import kernel
 from imbalance_cli.methods.base import Training
 from imbalance_cli.methods.ensemble.trees import TreesModel
 from imbalance_cli.methods.ensemble.validation import sample
 
-Array = np.ndarray
 _MOST_TRIED = 48  # bounds the time on wide tables
 
 

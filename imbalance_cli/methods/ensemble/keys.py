@@ -13,7 +13,7 @@ import numpy as np
 from imbalance_cli.arrays import Floats, Ints
 from imbalance_cli.methods.base import Training
 from imbalance_cli.methods.ensemble.boosting import pilot_log_odds
-from imbalance_cli.methods.ensemble.features import FeatureMaker, fields_of, kind_of
+from imbalance_cli.methods.ensemble.features import FeatureMaker, fields_of, kind_of_field
 from imbalance_cli.methods.ensemble.fields import Field
 from imbalance_cli.preprocessing.rates import Rates
 from imbalance_cli.rows import Rows
@@ -68,12 +68,12 @@ def telling_keys(training: Training) -> list[list[Field]]:
 def _candidates(rows: Rows) -> Iterator[tuple[list[Field], Ints]]:
     fields = fields_of(rows)
     if rows.time is None:  # under the scheme `time`, new rows come from days that were not seen
-        dates = [field.column for field in fields if kind_of(field, rows) == "date"]
+        dates = [field.column for field in fields if kind_of_field(field, rows) == "date"]
         fields += [Field(i, "that day") for i in dates] + [Field(i, "that hour") for i in dates]
     paired: list[tuple[Field, Ints]] = []
     for field in fields:
         values, codes = np.unique(field(rows.X), return_inverse=True)
-        kind = kind_of(field, rows)
+        kind = kind_of_field(field, rows)
         if kind == "category" or field.part == "that day" or len(values) <= _FEW_VALUES:
             paired = sorted([*paired, (field, codes)], key=lambda p: -p[1].max())[:_MOST_PAIRED]
         if kind == "number" and _FEW_VALUES < len(values) < 0.9 * len(rows):  # some must repeat

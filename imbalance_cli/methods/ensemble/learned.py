@@ -35,7 +35,7 @@ class DistanceRatios(Model):
     """d⁻/(d⁻ + d⁺) for each view and size, where d is the mean distance to a class's nearest."""
 
     views: list[View]
-    rows: list[Floats]  # the training rows, apply_view each view
+    rows: list[Floats]  # the training rows, as each view sees them
     y: Bools
     sizes: tuple[int, ...] = SIZES
 

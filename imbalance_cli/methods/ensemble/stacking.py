@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from imbalance_cli.arrays import Bools, Floats
+from imbalance_cli.decisions.platt import fit_platt
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Model, Prediction
 from imbalance_cli.methods.ensemble.validation import Validated, from_margins
@@ -53,19 +54,10 @@ def stack(members: list[Validated], y: Bools, stiffness: float) -> Validated:
 
 def _logistic(scores: Floats, y: Bools, stiffness: float) -> Floats:
     """A positive weight for each row of `scores`, and then the offset."""
-    from scipy.optimize import minimize
-    from scipy.special import expit
+    equal = np.full(len(scores), 1 / len(scores))
 
-    # Platt's targets stop short of 0 and 1, which keeps the weights finite on separable classes.
-    targets = np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
-    design = np.vstack([scores, np.ones(len(y))])
-    equal = np.append(np.full(len(scores), 1 / len(scores)), 0)
+    def unequal(weights: Floats) -> tuple[float, Floats]:
+        shift = weights - equal
+        return float(stiffness / 2 * shift @ shift), stiffness * shift
 
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        log_odds, shift = weights @ design, np.append((weights - equal)[:-1], 0)
-        value = np.sum(np.logaddexp(0, log_odds) - targets * log_odds)
-        gradient = design @ (expit(log_odds) - targets)
-        return value + stiffness / 2 * shift @ shift, gradient + stiffness * shift
-
-    bounds = [(1e-3, None)] * len(scores) + [(None, None)]
-    return minimize(loss, equal, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return fit_platt(scores, y, np.append(equal, 0), unequal)

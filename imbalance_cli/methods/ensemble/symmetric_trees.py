@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from imbalance_cli.arrays import Bools, Floats, Ints
+from imbalance_cli.arrays import Array, Bools, Floats, Ints
 from imbalance_cli.geometry.compiled import kernel
 
-Array = np.ndarray
 _RIDGE = np.float32(5)  # added to a leaf's curvature, so that a few rows cannot move it far
 _LEAST_CHANCE = 0.02  # that a row is drawn for a tree, which bounds its weight at 50
 

@@ -67,7 +67,7 @@ class Baseline(OwnClassifier):
             n: self.fit_estimator(training, [self._at_size(largest, n)], notes)
             for n in {*sizes} - {max(sizes)}
         }
-        return _SideBySide([others.get(n, model) for n in sizes]) if len(sizes) > 1 else model
+        return _OneForEachSize([others.get(n, model) for n in sizes]) if len(sizes) > 1 else model
 
     def at_sizes(self, model: EstimatorModel, sizes: list[int]) -> Model | None:
         """None if each size needs a fit of its own."""
@@ -110,7 +110,7 @@ def _has_plain_members(estimator: Any, plain: Any) -> bool:
 
 @dataclass
 class _Stages(Model):
-    """Only for tuning, like `_SideBySide`, so it is never stored."""
+    """Only for tuning, like `_OneForEachSize`, so it is never stored."""
 
     model: EstimatorModel
     sizes: list[int]
@@ -131,12 +131,11 @@ class _Stages(Model):
 
 
 @dataclass
-class _SideBySide(Model):
+class _OneForEachSize(Model):
     models: list[EstimatorModel]
 
     def predict(self, queries: Queries) -> Prediction:
-        found = [model.predict(queries) for model in self.models]
-        return Prediction(*map(np.concatenate, zip(*found, strict=True)))
+        return Prediction.stacked(model.predict(queries) for model in self.models)
 
 
 TREE = Baseline("sklearn.tree.DecisionTreeClassifier", "scikit-learn's DecisionTreeClassifier")

@@ -55,30 +55,30 @@ class Code:
         return dict(sorted(named.items()))
 
     @contextmanager
-    def running(self) -> Iterator["Session"]:
+    def running(self) -> Iterator["LoadedCode"]:
         from joblib import parallel_config
 
         # Any joblib loop of its own gets threads, as a new process could not import its modules.
-        with self.session.entered(), parallel_config("threading"):
-            yield self.session
+        with self.loaded.entered(), parallel_config("threading"):
+            yield self.loaded
 
     @cached_property
-    def session(self) -> "Session":
+    def loaded(self) -> "LoadedCode":
         """That of any equal code in this process, unless a file that it read has changed."""
         key = repr((self.base, self.folders, self.hashes, self.named))
-        if key not in _SESSIONS or _SESSIONS[key].is_stale():
-            _SESSIONS[key] = Session(self)
-        return _SESSIONS[key]
+        if key not in _LOADED or _LOADED[key].is_stale():
+            _LOADED[key] = LoadedCode(self)
+        return _LOADED[key]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "session"}
+        return {name: value for name, value in vars(self).items() if name != "loaded"}
 
 
-class Session:
+class LoadedCode:
     """One body of code as this process has loaded it, and the local files that it has opened."""
 
-    installed: "Session | None" = None  # whose modules and folders Python sees at present
-    watching: "Session | None" = None  # whose code is running
+    installed: "LoadedCode | None" = None  # whose modules and folders Python sees at present
+    watching: "LoadedCode | None" = None  # whose code is running
 
     def __init__(self, code: Code) -> None:
         self.code, self.modules = code, dict[str, types.ModuleType]()
@@ -120,17 +120,17 @@ class Session:
 
     @contextmanager
     def entered(self) -> Iterator[None]:
-        if Session.installed is not self:
+        if LoadedCode.installed is not self:
             set_aside()
             self._install()
         modules, path = set(sys.modules), list(sys.path)
         # No bytecode, which Python would take for current after a quick edit of equal length.
-        before = Session.watching, sys.dont_write_bytecode
-        Session.watching, sys.dont_write_bytecode = self, True
+        before = LoadedCode.watching, sys.dont_write_bytecode
+        LoadedCode.watching, sys.dont_write_bytecode = self, True
         try:
             yield
         finally:
-            Session.watching, sys.dont_write_bytecode = before
+            LoadedCode.watching, sys.dont_write_bytecode = before
             new = {name: sys.modules[name] for name in sys.modules.keys() - modules}
             self.modules |= {name: module for name, module in new.items() if _is_local(module)}
             added = [folder for folder in sys.path if folder not in path]
@@ -144,7 +144,7 @@ class Session:
         at = libraries[0] if libraries and not hides else len(sys.path)
         self._added = sys.path[at:at] = [f for f in self.folders if f not in sys.path[:at]]
         sys.modules.update(self.modules)
-        Session.installed = self
+        LoadedCode.installed = self
 
     def uninstall(self) -> None:
         for name, module in self.modules.items():
@@ -152,7 +152,7 @@ class Session:
                 del sys.modules[name]
         for folder in {*self._added} & {*sys.path}:
             sys.path.remove(folder)
-        Session.installed = None
+        LoadedCode.installed = None
 
     def note_opening(self, path: Path, writes: bool) -> None:
         if path.parent.name == "__pycache__":
@@ -166,21 +166,22 @@ class Session:
             self.read[path] = hash_of_file(path) or ""
 
 
-_SESSIONS: dict[str, Session] = {}
+_LOADED: dict[str, LoadedCode] = {}
 
 
 def set_aside() -> None:
     """Take the modules and folders of the code that ran last out of Python's sight."""
-    if Session.installed:
-        Session.installed.uninstall()
+    if LoadedCode.installed:
+        LoadedCode.installed.uninstall()
 
 
 @cache
 def _start_watching() -> None:
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and (session := Session.watching) and not isinstance(arguments[0], int):
+        loaded = LoadedCode.watching
+        if loaded and event == "open" and not isinstance(arguments[0], int):
             path = Path(os.path.abspath(os.fsdecode(arguments[0])))  # noqa: PTH100  (keeps links)
-            session.note_opening(path, bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
+            loaded.note_opening(path, bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
 
     sys.addaudithook(hear)
 

@@ -1,62 +1,23 @@
-"""Fitted trees as plain arrays, which any later version can load, and the ways to combine them.
+"""The ways in which the baselines combine their trees.
 
 Each model has `sizes`: for each grid point, how many of its first members take part.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from imbalance_cli.arrays import Floats, Ints
-from imbalance_cli.geometry.compiled import kernel
 from imbalance_cli.geometry.space import Queries
 from imbalance_cli.methods.base import Model, Prediction
+from imbalance_cli.methods.tree_nodes import TreeNodes
 from imbalance_cli.stored import stored
 
 
-@stored("tree-nodes", "roots", "branches", "thresholds", "values")
-@dataclass
-class Trees:
-    """The nodes of all trees, end to end."""
-
-    roots: Ints
-    branches: Ints  # (nodes, 3): the feature; the two children from the root, or -1 in a leaf
-    thresholds: Floats
-    values: Floats  # (nodes, classes): what a row that ends here adds to each class
-
-    @classmethod
-    def of(cls, members: Sequence[Any], values: Sequence[Floats]) -> "Trees":
-        trees = [member.tree_ for member in members]
-        branches = [np.column_stack([t.feature, t.children_left, t.children_right]) for t in trees]
-        roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
-        thresholds = np.concatenate([tree.threshold for tree in trees])
-        return cls(roots, np.vstack(branches).astype(np.int64), thresholds, np.vstack(values))
-
-    def sums(self, X: Floats, sizes: Sequence[int]) -> Floats:
-        """(sizes, rows, classes), added in scikit-learn's order, so that ties fall as there."""
-        X = X.astype(np.float32)  # a tree is grown on, and so compares, numbers of 32 bits
-        total, done, found = np.zeros((len(X), self.values.shape[1])), 0, {}
-        for size in sorted({*sizes}):
-            _add_leaves(
-                X, self.roots[done:size], self.branches, self.thresholds, self.values, total
-            )
-            found[size], done = total.copy(), size
-        return np.array([found[size] for size in sizes])
-
-
-@kernel(boundscheck=True)  # the arrays may come from a file
-def _add_leaves(
-    X: Any, roots: Ints, branches: Ints, thresholds: Floats, values: Floats, sums: Floats
-) -> None:
-    for root in roots:
-        for row in range(len(X)):
-            node = root
-            while root + min(branches[node, 1], branches[node, 2]) > node:
-                node = root + branches[node, 1 + (X[row, branches[node, 0]] > thresholds[node])]
-            for label in range(sums.shape[1]):
-                sums[row, label] += values[node, label]
+def _sums(trees: TreeNodes, X: Floats, sizes: list[int]) -> Floats:
+    return trees.sums(X.astype(np.float32), sizes)  # a tree is grown on numbers of 32 bits
 
 
 def _from_shares(shares: Floats) -> Prediction:
@@ -73,17 +34,17 @@ def _from_shares(shares: Floats) -> Prediction:
 class Forest(Model):
     """The mean of the trees' shares of each class."""
 
-    trees: Trees
+    trees: TreeNodes
     sizes: list[int]
 
     @classmethod
     def of(cls, forest: Any, sizes: list[int], classes: int) -> "Forest":
         members = getattr(forest, "estimators_", [forest])
         shares = [_placed(member.tree_.value[:, 0], forest.classes_, classes) for member in members]
-        return cls(Trees.of(members, shares), sizes)
+        return cls(TreeNodes.of(members, shares), sizes)
 
     def predict(self, queries: Queries) -> Prediction:
-        sums = self.trees.sums(queries.X, self.sizes)
+        sums = _sums(self.trees, queries.X, self.sizes)
         return _from_shares(sums / np.reshape(self.sizes, (-1, 1, 1)))
 
 
@@ -92,7 +53,7 @@ class Forest(Model):
 class WeightedVote(Model):
     """AdaBoost's rule, SAMME: a tree's weight goes to its class, and is taken from the others."""
 
-    trees: Trees
+    trees: TreeNodes
     sizes: list[int]
     weights: Floats  # for each size, of all its trees together
 
@@ -104,7 +65,9 @@ class WeightedVote(Model):
             np.where(_winners(member)[:, None] == np.arange(classes), weight, against * weight)
             for member, weight in zip(members, weights, strict=False)  # it may have stopped early
         ]
-        return cls(Trees.of(members, votes), sizes, np.array([weights[:n].sum() for n in sizes]))
+        return cls(
+            TreeNodes.of(members, votes), sizes, np.array([weights[:n].sum() for n in sizes])
+        )
 
     @property
     def boundary(self) -> float:
@@ -122,7 +85,7 @@ class WeightedVote(Model):
         return Prediction.of_margins(votes / (votes.shape[-1] - 1)).scores
 
     def _votes(self, X: Floats) -> Floats:
-        return self.trees.sums(X, self.sizes) / self.weights[:, None, None]
+        return _sums(self.trees, X, self.sizes) / self.weights[:, None, None]
 
 
 @stored("bag-of-votes", "members", "sizes")
@@ -139,10 +102,14 @@ class BagOfVotes(Model):
         return cls([WeightedVote.of(one, [one.n_estimators], classes) for one in boosters], sizes)
 
     def predict(self, queries: Queries) -> Prediction:
-        means = {size: total / size for size, total in self._sums(queries.X) if size in self.sizes}
+        means = {
+            size: total / size
+            for size, total in self._running_totals(queries.X)
+            if size in self.sizes
+        }
         return _from_shares(np.array([means[size] for size in self.sizes]))
 
-    def _sums(self, X: Floats) -> Iterator[tuple[int, Floats]]:
+    def _running_totals(self, X: Floats) -> Iterator[tuple[int, Floats]]:
         total: Any = 0
         for size, member in enumerate(self.members, 1):
             total = total + member.shares(X)[0]

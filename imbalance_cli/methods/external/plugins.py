@@ -9,7 +9,6 @@ import random
 import re
 import sys
 import threading
-import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass, field
@@ -22,7 +21,13 @@ import numpy as np
 
 from imbalance_cli.errors import InputError, suggest
 from imbalance_cli.methods.external.code import Code, hash_of_file, set_aside, sha256
-from imbalance_cli.methods.external.sources import Sources, is_local, luggage, package_of
+from imbalance_cli.methods.external.sources import (
+    Sources,
+    is_local,
+    luggage,
+    package_of,
+    with_users_line,
+)
 
 # Every record and cache key has their versions already.
 _OUR_LIBRARIES = {"imbalance_cli", "imblearn", "numba", "numpy", "scipy", "sklearn"}
@@ -77,9 +82,9 @@ class Plugins:
         defined_in = [self._check(name) for name in self.names]
         if self.code:
             # Loading may have added to the import path, or run files that no statement names.
-            with self.code.running() as session:
+            with self.code.running() as loaded:
                 sources.files = {}
-                for file in [*self.code.files, *(f for f in session.read if f.suffix == ".py")]:
+                for file in [*self.code.files, *(f for f in loaded.read if f.suffix == ".py")]:
                     sources.add_file(file)
             found = sources.files | luggage(sources.files, texts)
             self.code.luggage = {f: text for f, text in found.items() if f not in self.code.files}
@@ -108,7 +113,7 @@ class Plugins:
         place, attribute = self._places[name]
         if isinstance(place, Path):
             assert self.code
-            module = self.code.session.module(place)
+            module = self.code.loaded.module(place)
         else:
             module = importlib.import_module(place)
         if not hasattr(module, attribute):
@@ -142,14 +147,7 @@ def load_trusted(names: Sequence[str], base: Path) -> list[Any]:
 
 
 def explain(error: BaseException) -> str:
-    """An error in one line, with the last place in the user's own code that it came through."""
-    if isinstance(error, InputError):
-        return str(error)
-    text = " ".join(f"{type(error).__name__}: {error}".split())
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if (file := Path(frame.filename)).is_file() and is_local(file):
-            return f"{text} ({file.name}, line {frame.lineno})"
-    return text
+    return str(error) if isinstance(error, InputError) else with_users_line(error)
 
 
 @contextmanager

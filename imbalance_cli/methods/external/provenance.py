@@ -32,8 +32,8 @@ def files_read(things: Iterable[object]) -> dict[str, str]:
 
     A fingerprint holds only what import statements name. This has the rest.
     """
-    sessions = [plugins.code.session for plugins in _plugins(things) if plugins.code]
-    return {name: digest for session in sessions for name, digest in session.inputs.items()}
+    loaded_code = [plugins.code.loaded for plugins in _plugins(things) if plugins.code]
+    return {name: digest for loaded in loaded_code for name, digest in loaded.inputs.items()}
 
 
 def unchanged(read: Mapping[str, str], base: Path) -> bool:

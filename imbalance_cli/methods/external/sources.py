@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import sysconfig
+import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -13,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 import imbalance_cli
+from imbalance_cli.errors import describe
 
 MAX_LUGGAGE = 50_000_000  # bytes that are sent with each task, beside the imported source
 _MOST_FOLDERS = 1000  # to look through for luggage, as a config may lie in a home folder
@@ -24,6 +26,15 @@ def is_local(path: Path) -> bool:
     """Whether it is the user's own, as opposed to Python's, a library's or imbx's."""
     in_library = {"site-packages", "dist-packages"} & {*path.parts}
     return not in_library and not any(map(path.is_relative_to, _INSTALLED))
+
+
+def with_users_line(error: BaseException) -> str:
+    """An error in one line, with the last place in the user's own code that it came through."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        file = Path(frame.filename)
+        if file.is_absolute() and file.suffix == ".py" and is_local(file):
+            return f"{describe(error)} ({file.name}, line {frame.lineno})"
+    return describe(error)
 
 
 def package_of(file: Path) -> tuple[Path, str]:

@@ -23,9 +23,9 @@ from imbalance_cli.methods.base import (
 )
 from imbalance_cli.methods.external import libraries
 from imbalance_cli.methods.external.table import GAP, TableForm
+from imbalance_cli.results.record import CAPPED
 from imbalance_cli.stored import stored
 
-CAPPED = "solver stopped at its iteration cap"
 _CLOSE = 1e-9  # of scores this close, the estimator itself says which wins
 _HUGE = 1e300  # stands for an infinite score
 
@@ -201,12 +201,8 @@ class Library(Wrapped):
         reduction: Callable[..., Model] | None = None,
         **parameters: Parameter,
     ) -> None:
-        self.path, self.summary, self.to_model, self.parameters = (
-            path,
-            summary,
-            to_model,
-            parameters,
-        )
+        self.path, self.summary = path, summary
+        self.to_model, self.parameters = to_model, parameters
         self.reduction = reduction  # how it takes several classes, unless the estimator does
 
     def make(self, params: Params, seed: int) -> Any:

@@ -20,13 +20,13 @@ from imbalance_cli.methods.base import (
     Training,
 )
 from imbalance_cli.methods.neighbours import rare_class, ratios, votes
-from imbalance_cli.methods.neighbours.kinds import Kind, kinds_of
+from imbalance_cli.methods.neighbours.kinds import RowKind, kinds_of
 from imbalance_cli.methods.reductions import one_against_rest
 from imbalance_cli.methods.searches.exact_gamma import ExactGammaSearch
 from imbalance_cli.rows import Rows
 from imbalance_cli.stored import stored
 
-Scoring = Literal["vote", "distance-weighted", "ratio", "rare-class"]
+ScoreRule = Literal["vote", "distance-weighted", "ratio", "rare-class"]
 
 K = Parameter(3, Annotated[int, Meta(ge=1, le=10_000)], shared=True)
 GAMMA = Parameter(
@@ -50,8 +50,8 @@ GAMMA_SYNTHETIC = Parameter(
 @stored("neighbours", "scoring", "kinds", "several_classes", "k", "gammas", "copies", "confidence")
 @dataclass
 class NeighbourModel(Model):
-    scoring: Scoring
-    kinds: list[Kind]
+    scoring: ScoreRule
+    kinds: list[RowKind]
     several_classes: bool
     ks: Ints  # one for each point
     gammas: Floats  # (points, kinds): what the distances to each kind are multiplied by
@@ -84,7 +84,7 @@ class KNearest(Classifier):
     """Plain k-NN. Its kin below change the scoring, the factors on distances or the votes."""
 
     summary = "Majority of the k nearest"
-    scoring: Scoring = "vote"
+    scoring: ScoreRule = "vote"
     shares_search = cannot_hang = True
     parameters: Mapping[str, Parameter] = {
         "k": K,
@@ -94,6 +94,9 @@ class KNearest(Classifier):
 
     def neighbours_needed(self, points: Sequence[Params]) -> int:
         return max(point["k"] for point in points)
+
+    def searches_plainly(self, point: Params) -> bool:
+        return (point["distance"], point["hubness"]) == ("euclidean", "none")
 
     def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
         rows, ks = training.rows, [point["k"] for point in points]
@@ -142,6 +145,9 @@ class ClassWeighted(KNearest):
 class RareClass(KNearest):
     summary = "The positives' share of the region around the k-th"
     scoring = "rare-class"
+
+    def searches_plainly(self, point: Params) -> bool:
+        return False  # it counts all the negatives within a radius
 
     def fit(self, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
         if training.rows.several_classes:

@@ -15,7 +15,7 @@ from imbalance_cli.stored import stored
 
 @stored("kind-of-rows", "X", "distance", "spread")
 @dataclass(eq=False)
-class Kind:
+class RowKind:
     X: Floats
     distance: Distance
     spread: Floats | None  # of each row, under `hubness: nicdm`
@@ -25,18 +25,18 @@ class Kind:
         self.points = Points(self.X, self.distance, self.spread)
 
 
-def kinds_of(training: Training, distance: Distance, hubness: str) -> list[Kind]:
+def kinds_of(training: Training, distance: Distance, hubness: str) -> list[RowKind]:
     """Methods, and samples of the same rows, share the kinds and so their searches."""
-    key = Kind, distance, hubness
+    key = RowKind, distance, hubness
     if key not in training.memo:
         X, before = training.X, training.unsampled
         if before and hubness == "none":
             real = kinds_of(before, distance, hubness)[:-1]
-            kinds = [*real, Kind(X[len(before.rows) :], distance, None)]
+            kinds = [*real, RowKind(X[len(before.rows) :], distance, None)]
         else:
             spreads = spread(X, distance) if hubness == "nicdm" else None
             kinds = [
-                Kind(
+                RowKind(
                     X.take(members, axis=0), distance, None if spreads is None else spreads[members]
                 )
                 for members in _members(training)

@@ -40,8 +40,7 @@ class LMNNModel(Model):
 
     def predict(self, queries: Queries) -> Prediction:
         pairs = zip(self.maps, self.voters, strict=True)
-        found = [voter.predict(Queries(project(queries.X, L.T))) for L, voter in pairs]
-        return Prediction(*map(np.concatenate, zip(*found, strict=True)))
+        return Prediction.stacked(one.predict(Queries(project(queries.X, L.T))) for L, one in pairs)
 
 
 class LargeMargin(Classifier):

@@ -55,9 +55,7 @@ class Goal:
         if metric.needs_calibration:
             calibration = Calibration.fit(self.rows, scores)
             rule = Rule(calibration=calibration, by_gain=metric.needs_costs, budget=self.budget)
-        decisions = rule.within_budget(
-            self.rows, rule.decide(self.rows, scores, labels), self.among
-        )
+        decisions = rule.decide_together(self.rows, scores, labels, self.among)
         return float(metric.merit(metric.of(self.rows, decisions)))
 
 

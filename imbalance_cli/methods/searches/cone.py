@@ -73,7 +73,7 @@ class ConeSearch(Search):
                 probes[i].append(Probe(t, Counts.of(goal.rows.is_positive, found.labels[0])))
                 tried[i].append((point, found))
         every, predictions = zip(*(pair for pairs in tried for pair in pairs), strict=True)
-        found = Prediction(*map(np.vstack, zip(*predictions, strict=True)))
+        found = Prediction.stacked(predictions)
         merits = np.array([f_beta(probe.counts, beta) for made in probes for probe in made])
         best = best_pooled(list(every), found, merits, space, goal)
         steps = {"steps": max(map(len, probes))}

@@ -20,9 +20,10 @@ from imbalance_cli.methods.base import (
     Prediction,
     Training,
 )
-from imbalance_cli.methods.external.wrapped import CAPPED, Library
-from imbalance_cli.methods.reductions import Fit, one_against_one, one_against_rest
+from imbalance_cli.methods.external.wrapped import Library
+from imbalance_cli.methods.reductions import FitAtPoints, one_against_one, one_against_rest
 from imbalance_cli.methods.svm import kernels, smo
+from imbalance_cli.results.record import CAPPED
 from imbalance_cli.stored import stored
 
 Gamma = Positive | Literal["scale", "auto"]
@@ -93,7 +94,9 @@ class SVM(Classifier):
         return SVMModel(kernel, X[support], coefficients.compress(support, axis=1), intercepts)
 
 
-def _pair_by_pair(fit: Fit, training: Training, points: Sequence[Params], notes: set[str]) -> Model:
+def _pair_by_pair(
+    fit: FitAtPoints, training: Training, points: Sequence[Params], notes: set[str]
+) -> Model:
     """As in libsvm, every pair of classes has the kernel of all the rows."""
     kernel = {"gamma": _gamma(points[0].get("gamma", 1.0), training.X)}
     return one_against_one(fit, training, [point | kernel for point in points], notes)

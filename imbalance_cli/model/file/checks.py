@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-Values = dict[str, Any]
+Fields = dict[str, Any]
 
 # A letter for each axis; within a tag, equal letters are equal lengths. A digit is that length.
 _SHAPES = {
@@ -27,7 +27,7 @@ _SHAPES = {
 }
 
 
-def _neighbours(values: Values) -> bool:
+def _neighbours(values: Fields) -> bool:
     sizes = [len(kind.X) for kind in values["kinds"]]
     of_classes = sizes if values["several_classes"] else [sizes[0], sizes[1] + sum(sizes[2:])]
     return (
@@ -40,12 +40,12 @@ def _neighbours(values: Values) -> bool:
     )
 
 
-def _curve(values: Values) -> bool:
+def _curve(values: Fields) -> bool:
     rises = values["spread"] > 0 and (values["slopes"] > 0).all()
     return rises and len(values["slopes"]) == len(values["bends"]) + 1
 
 
-def _trees(values: Values) -> bool:
+def _trees(values: Fields) -> bool:
     """Children count from their root. A leaf has none, and a split has two later in its tree."""
     roots, branches = values["roots"], values["branches"]
     sizes = np.diff(roots, append=len(branches))
@@ -58,12 +58,12 @@ def _trees(values: Values) -> bool:
     return bool(np.all(is_leaf | is_split & (feature >= 0)))
 
 
-def _positions(values: Values) -> bool:
+def _positions(values: Fields) -> bool:
     """numpy refuses a position past the end, but counts a negative one from there."""
     return min(values["source"], default=0) >= 0
 
 
-_RULES: dict[str, Callable[[Values], Any]] = {
+_RULES: dict[str, Callable[[Fields], Any]] = {
     "neighbours": _neighbours,
     "kind-of-rows": lambda values: values["spread"] is None or (values["spread"] > 0).all(),
     "rescale": lambda values: (values["width"] > 0).all(),
@@ -76,7 +76,7 @@ _RULES: dict[str, Callable[[Values], Any]] = {
 _NOT_ALL_FINITE = {("one-hot", "level"), ("trees", "thresholds"), ("tree-nodes", "thresholds")}
 
 
-def check(tag: str, values: Values) -> None:
+def check(tag: str, values: Fields) -> None:
     """Raise ValueError unless `values` could have come from a fit."""
     lengths = {"1": 1, "3": 3}
     for key, axes in _SHAPES.get(tag, {}).items():

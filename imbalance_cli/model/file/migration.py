@@ -12,12 +12,12 @@ import numpy as np
 from imbalance_cli.geometry.space import spread
 from imbalance_cli.model.file.codec import TAG
 
-Tree = dict[str, Any]
+Tagged = dict[str, Any]
 
 _CLASS = "imbx class"
 
 
-def from_format_1(header: Tree, content: Any) -> Tree:
+def from_format_1(header: Tagged, content: Any) -> Tagged:
     return _tagged(
         "model",
         method=header["method"],
@@ -29,11 +29,11 @@ def from_format_1(header: Tree, content: Any) -> Tree:
     )
 
 
-def plugins_of(header: Tree) -> list[str]:
+def plugins_of(header: Tagged) -> list[str]:
     return [header["plugin"]] if header.get("plugin") else []
 
 
-def _tagged(tag: str, /, **values: Any) -> Tree:
+def _tagged(tag: str, /, **values: Any) -> Tagged:
     return {TAG: tag, **values}
 
 
@@ -46,7 +46,7 @@ def _migrated(value: Any) -> Any:
     return _CLASSES[value[_CLASS]](**fields)
 
 
-def _reading(header: Tree) -> Tree:
+def _reading(header: Tagged) -> Tagged:
     layout, negative, positive = header["layout"], header["negative"], header["positive"]
     added = {"calendar_only": False, "decimal": layout["decimal"]}
     added |= {"date_format": None, "first_year": 1969}
@@ -67,14 +67,14 @@ def _reading(header: Tree) -> Tree:
     )
 
 
-def _fitted(cut: float | None, params: Tree, **same: Any) -> Tree:
+def _fitted(cut: float | None, params: Tagged, **same: Any) -> Tagged:
     rule = _tagged("rule", cut=cut, factors=None, calibration=None, by_gain=False, budget=None)
     return _tagged("fitted", rule=rule, params=params, **same)
 
 
 def _neighbours(
-    rule: str, training: Tree, distance: Any, hubness: str, ks: Any, gammas: Any
-) -> Tree:
+    rule: str, training: Tagged, distance: Any, hubness: str, ks: Any, gammas: Any
+) -> Tagged:
     """It held the training rows whole, and worked out the rest for each prediction."""
     X, y, generated = training["X"], training["y"], training["generated"]
     if not (X.ndim == 2 and y.shape == (len(X),) and y.dtype == bool and np.isfinite(X).all()):
@@ -106,16 +106,16 @@ def _neighbours(
     )
 
 
-def _linear(coefficients: Any, intercept: float) -> Tree:
+def _linear(coefficients: Any, intercept: float) -> Tagged:
     return _tagged("linear", coefficients=coefficients[None], intercepts=np.array([intercept]))
 
 
-def _as(tag: str, **constants: Any) -> Callable[..., Tree]:
+def _as(tag: str, **constants: Any) -> Callable[..., Tagged]:
     """For a class whose fields became the keys of `tag`."""
     return lambda **fields: _tagged(tag, **fields, **constants)
 
 
-_CLASSES: dict[str, Callable[..., Tree]] = {
+_CLASSES: dict[str, Callable[..., Tagged]] = {
     "Fitted": _fitted,
     "Training": dict,
     "Metric": dict,

@@ -10,9 +10,9 @@ from imbalance_cli.metrics.counts import precision, recall
 from imbalance_cli.report.blocks import Block, Paragraph, Picture, folded
 from imbalance_cli.report.figures.lines import Chart, Trace
 from imbalance_cli.report.numbers import in_print
-from imbalance_cli.report.text import counted
 from imbalance_cli.results.excerpts import Excerpt
 from imbalance_cli.stats import curves, trends
+from imbalance_cli.words import counted
 
 NO_SCORES = Paragraph(
     "Curves are left out: this needs the scores of the test rows, and the results folder has none "

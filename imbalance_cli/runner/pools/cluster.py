@@ -3,13 +3,13 @@
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
-from imbalance_cli.errors import InputError
+from imbalance_cli.errors import InputError, Notify
 from imbalance_cli.evaluation.problem import Problem
 from imbalance_cli.runner.cache import code_digest
 from imbalance_cli.runner.failures import Failure
@@ -28,7 +28,7 @@ class ClusterPool:
     cores = 1  # for each job: a Dask thread stands for one core
     threads = 1000  # and so the most jobs under way
 
-    def __init__(self, address: str, warn: Callable[[str], None]) -> None:
+    def __init__(self, address: str, warn: Notify) -> None:
         self.address, self.warn, self.client = address, warn, _connect(address)
         self._problems: dict[Problem, Any] = {}
         self._attempts: dict[str, Attempt] = {}

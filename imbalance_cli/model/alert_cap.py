@@ -9,7 +9,7 @@ from imbalance_cli.rows import Rows
 _UNDATED = 1e7  # days since 1970, past any real date
 
 
-class Shortlist:
+class AlertCap:
     """It holds only the rows that may still be alerts. The cap is `top` rows, or else `budget`."""
 
     def __init__(self, budget: Budget | None, top: int | None) -> None:
