@@ -19,7 +19,7 @@ class Column:
 
     name: str
     kind: Kind = "number"
-    levels: tuple[str, ...] = ()  # of a category, sorted
+    levels: tuple[str, ...] = ()  # of a category, sorted; of a number, 0 and 1 if it had no others
     unit: str = ""  # of a number, such as "%" or "kg"
     dates: str | None = None  # of a date: "day-first" or "month-first", if stated or shown
     # A date that splits the rows gives its hour, weekday and month, but never its place in time.

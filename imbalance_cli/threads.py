@@ -12,6 +12,8 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
+_SECONDS_FOR_A_PACE = 2
+
 _budget: ContextVar[int | None] = ContextVar("threads", default=None)
 _loop: ContextVar["Loop | None"] = ContextVar("loop", default=None)
 
@@ -40,8 +42,10 @@ def threads_for(position: int, count: int, budget: int) -> int:
 class Loop:
     """A loop under way. The progress display looks at it from another thread."""
 
-    def __init__(self, steps: int) -> None:
+    def __init__(self, steps: int, sequel: float = 0) -> None:
         self.steps, self.began = steps, time.monotonic()
+        self.sequel = sequel  # the work that will follow it, as a share of its own
+        self._origin: tuple[float, float] | None = None  # the time and share that set its pace
         self.inner: list[Loop] = []  # those that run inside its present steps
         self._done: list[None] = []  # a list, since appending is safe in threads
 
@@ -52,11 +56,23 @@ class Loop:
         steps = len(self._done) + sum(loop.share_done() for loop in self.inner.copy())
         return min(1, steps / max(1, self.steps))
 
+    def seconds_left(self) -> float | None:
+        """With its sequel. None until it shows a pace."""
+        now, share = time.monotonic(), self.share_done()
+        if not share:
+            return None
+        # A small first step says little, as the time of setting up is in it.
+        self._origin = self._origin or ((now, share) if share < 0.1 else (self.began, 0))
+        since, start = self._origin
+        if share <= start or (start and now - since < _SECONDS_FOR_A_PACE):
+            return None
+        return (1 + self.sequel - share) * (now - since) / (share - start)
+
 
 @contextmanager
-def loop_of(steps: int) -> Iterator[Loop]:
+def loop_of(steps: int, sequel: float = 0) -> Iterator[Loop]:
     """Lets the progress of a run move with a long loop. Call `step` after each of its steps."""
-    loop, outer = Loop(steps), _loop.get() or Loop(1)
+    loop, outer = Loop(steps, sequel), _loop.get() or Loop(1)
     outer.inner.append(loop)
     token = _loop.set(loop)
     try:

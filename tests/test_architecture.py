@@ -44,7 +44,10 @@ def test_imports_point_one_way():
 
 @pytest.mark.parametrize(
     ("arguments", "heavy"),
-    [(["--help"], {"numpy", "yaml"}), (["run", "minimal"], {"sklearn", "pandas", "matplotlib"})],
+    [
+        (["--help"], {"numpy", "yaml"}),
+        (["run", "minimal"], {"sklearn", "scipy.linalg", "pandas", "matplotlib"}),
+    ],
 )
 def test_heavy_libraries_are_imported_only_when_needed(arguments, heavy, tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "imbalance_cli", *arguments]

@@ -91,9 +91,10 @@ def _periods(data: Dataset) -> Iterator[str]:
         yield f"{column.name!r} looks like each row's time; the scheme `time` tests on later rows"
     if column is None or times is None or rows.several_classes:
         return
+    times, positive = times[~np.isnan(times)], rows.is_positive[~np.isnan(times)]
     if column.kind == "date":
-        yield f"positives {rates_by_period(times, rows.is_positive)}"
-    if rates := thins_out(times, rows.is_positive):
+        yield f"positives {rates_by_period(times, positive)}"
+    if rates := thins_out(times, positive):
         yield (
             f"warning: positives thin out at the end, from {rates[0]:.1%} to {rates[1]:.1%}; if "
             "labels arrive late, remove the latest rows, and set `cv.gap` to the delay"
@@ -126,7 +127,7 @@ def _details(column: Column, values: Floats, roles: Counter[str]) -> str:
     if column.kind == "date":
         first, last = np.floor(np.nanpercentile(values, [0, 100])).astype("M8[D]")
         details += [f"{first} to {last}", column.dates or ""]
-    if column.levels:
+    if column.kind == "category":
         details.append(listing(column.levels, 3))
     if missing := np.count_nonzero(np.isnan(values)):
         details.append(f"{missing:,} missing")

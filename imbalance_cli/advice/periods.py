@@ -14,17 +14,19 @@ from imbalance_cli.rows import Rows
 FEWEST_TIMES = 6  # for five folds and a first block to train on
 MOST_PERIODS = 24  # that are shown
 LONGEST = 25 * 365  # days; unsorted dates that span more are births or the like
+_DATED = 0.95  # the share of rows that have a time; with fewer, it is that of some later step
 _NO_EVENT = re.compile("birth|born|dob|expir|since|hire|join|signup|open|first|last|due", re.I)
 
 
 def event_time(rows: Rows) -> int | None:
-    """The feature that most likely says when each row happened, if one does."""
+    """The feature that most likely says when each row happened, if one does. A few may lack it."""
     found = {}
     for i, (column, values) in enumerate(zip(rows.columns, rows.X.T, strict=True)):
         named = hints(column.name, "time", "period")
         if column.kind != "date" and not (column.kind == "number" and named):
             continue
-        if np.isnan(values).any() or len(np.unique(values)) < FEWEST_TIMES:
+        values = values[~np.isnan(values)]
+        if len(values) < _DATED * len(rows) or len(np.unique(values)) < FEWEST_TIMES:
             continue
         if column.kind == "date":
             likely = np.ptp(values) < LONGEST and not _NO_EVENT.search(column.name)

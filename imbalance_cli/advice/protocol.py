@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from imbalance_cli.advice.leaks import entities_among_features, label_belongs_to
 from imbalance_cli.advice.periods import event_time
 from imbalance_cli.arrays import Floats
@@ -12,6 +14,7 @@ from imbalance_cli.data.dataset import Dataset
 from imbalance_cli.errors import InputError
 from imbalance_cli.splits.folds import groups_of_identical_rows
 from imbalance_cli.splits.schemes import outer_splits
+from imbalance_cli.words import counted
 
 FOLDS = 5
 MANY_TWINS = 0.05  # the share of rows that repeat an earlier one
@@ -30,6 +33,12 @@ def propose(dataset: Dataset, stated_categories: set[str]) -> tuple[Scheme, int]
     for scheme in _schemes(dataset, stated_categories):
         group, time = (scheme.values if scheme.name == n else None for n in ("group", "time"))
         rows = replace(dataset.rows, group=group, time=time)
+        if time is not None and (undated := int(np.isnan(time).sum())):
+            passed_over += (
+                f" Testing on later rows would be fairer, but {scheme.column!r} is blank in "
+                f"{counted(undated, 'row')}; fill it in or remove them, and run `imbx init` again."
+            )
+            continue
         for folds in range(min(FOLDS, max(2, rarest // 2)), 1, -1):
             try:
                 outer_splits(rows, CV(scheme.name, folds))

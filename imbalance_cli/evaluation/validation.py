@@ -56,7 +56,8 @@ def validate(
                     ]
                     result.overall[points, fold] = metric.merit(np.array(ratings))
 
-    thread_map(run_fold, range(len(parts)))
+    with loop_of(1, sequel=1 / len(parts)):  # the fit on all the folds is like one more
+        thread_map(run_fold, range(len(parts)))
     for validation in found:
         if isinstance(validation.result, Ratings):
             validation.result = Ratings(*(merits.mean(axis=-1) for merits in validation.result))

@@ -3,7 +3,7 @@
 A column's effect is how far the log-odds fall when ordinary values stand in for the row's own.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -56,7 +56,7 @@ class Explainer:
 
     def __post_init__(self) -> None:
         rule = Rule(calibration=self.model.fitted.rule.calibration)  # which needs no costs
-        self.model = replace(self.model, fitted=replace(self.model.fitted, rule=rule))
+        self.model = self.model.with_rule(rule)
 
     def reasons(self, X: Floats, labels: Ints, count: int) -> Ints:
         """(rows, count): the columns that speak most for each row's label; -1 past the last."""

@@ -1,12 +1,13 @@
 """What a model file holds: a fitted method, how to read rows for it, and what it learned from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.data.reading import Reading
+from imbalance_cli.decisions.rule import Rule
 from imbalance_cli.errors import WorkFailed, describe
 from imbalance_cli.evaluation.nested import Fitted
 from imbalance_cli.metrics import Decisions
@@ -67,6 +68,9 @@ class SavedModel:
         X = np.zeros((1, len(self.reading.columns)))
         widest = max([X.size] + [(X := step(X)).size for step in self.fitted.preprocessing])
         return max(1, CELLS_AT_ONCE // widest)
+
+    def with_rule(self, rule: Rule) -> "SavedModel":
+        return replace(self, fitted=replace(self.fitted, rule=rule))
 
     def decide(self, rows: Rows) -> Decisions:
         """Each row on its own, in parts that stay small however wide they become."""

@@ -1,7 +1,7 @@
 """One pass of a saved model over new rows, as `predict` and `evaluate` both make it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,8 @@ class Scoring:
             )
         if override.threshold is not None and model.background is None:
             raise InputError(f"--threshold needs probabilities, but {TOO_OLD}")
+        if override.top is None and override.threshold is not None:  # costs then decide nothing
+            model = model.with_rule(replace(model.fitted.rule, by_gain=False))
         self.model, self.override, self.notify = model, override, notify
         self.cap = AlertCap(None if override else model.fitted.rule.budget, override.top)
         profiles = model.background.profiles if model.background else []

@@ -139,6 +139,10 @@ def merged(records: Sequence[Record], notify: Notify) -> Record:
 
     named = dict.fromkeys(metric for record in records for metric in record.protocol.metrics)
     common = [m for m in named if all(_has(record, m) for record in records)]
+    for metric, info in first.manifest.own_metrics.items():
+        if metric in common and any(r.manifest.own_metrics[metric] != info for r in records):
+            notify(f"The code of {metric} differs between the parts of {name}, so it is left out.")
+            common.remove(metric)
     manifest = structs.replace(
         first.manifest,
         config=as_plain(first.protocol) | {"name": name, "metrics": common or [F1.name]},

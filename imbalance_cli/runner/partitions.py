@@ -96,7 +96,7 @@ def _recoded(rows: Rows, columns: tuple[Column, ...]) -> Floats:
     """The features, with each category as its position among the levels of `columns`."""
     X = rows.X.copy()
     for values, own, joint in zip(X.T, rows.columns, columns, strict=True):
-        if own.levels != joint.levels:
+        if own.kind == "category" and own.levels != joint.levels:
             position_of, filled = {level: i for i, level in enumerate(joint.levels)}, values >= 0
             codes = np.array([position_of[level] for level in own.levels])
             values[filled] = codes[values[filled].astype(int)]

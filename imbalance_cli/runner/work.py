@@ -84,10 +84,9 @@ def expected_seconds(whole: Loop) -> float | None:
     """How long the work will have taken, if a loop that fills most of it shows that."""
     now = time.monotonic()
     for loop in whole.inner.copy():
-        share, age = loop.share_done(), now - loop.began
-        if share and 2 * age > now - whole.began:
-            # Its steps are inner folds, and the fit on all of them is like one more.
-            return loop.began - whole.began + age / share * (1 + 1 / loop.steps)
+        fills_most = 2 * (now - loop.began) > now - whole.began
+        if fills_most and (left := loop.seconds_left()) is not None:
+            return now - whole.began + left
     return None
 
 

@@ -277,3 +277,9 @@ def test_an_id_that_repeats_is_a_category_under_a_split_by_another_column(scheme
 def test_a_date_of_zeros_is_missing(load, column):
     data = load(column(["1970-01-03", "0000-00-00", "1970-01-05", "0000-00-00 00:00:00"]))
     np.testing.assert_array_equal(data.rows.X[:, 0], [2, np.nan, 4, np.nan])
+
+
+@pytest.mark.parametrize("form", ["R{}", "R-{}"])
+def test_codes_that_start_with_r_are_no_rand(load, column, form):
+    data = load(column([form.format(i % 4 + 1) for i in range(30)]))
+    assert data.rows.columns[0].kind == "category"

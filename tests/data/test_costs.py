@@ -46,7 +46,9 @@ def test_a_fixed_cost_as_people_write_it(typed, load):
     assert load(TABLE, costs=Costs(typed)).rows.missed.tolist() == [1500] * 4
 
 
-@pytest.mark.parametrize("form", ["$ {}", "{} €", "kr {}", "₱{}", "฿{}", "MXN {}", "{} zł"])
+@pytest.mark.parametrize(
+    "form", ["$ {}", "{} €", "kr {}", "₱{}", "฿{}", "MXN {}", "{} zł", "R {}", "${} USD"]
+)
 def test_amounts_in_any_currency_with_a_dash_for_nothing(form, load, column):
     data = load(column([form.format(cell) for cell in ("12.50", "-", "7.25")]), costs=Costs("x"))
     assert data.rows.X[:, 0].tolist() == data.rows.missed.tolist() == [12.5, 0, 7.25]

@@ -75,6 +75,7 @@ SAME = {
     "zip": zipped(**{"a/data.csv": CLEAN, "__MACOSX/._data.csv": ""}),
     "footer": CLEAN + "\n(40 rows affected)\nExported by the claims desk, 2024\n",
     "ruled header": "".join([LINES[0], "------,---,------,-----\n", *LINES[1:]]),
+    "psql": "".join([LINES[0], "----+---+---\n", *LINES[1:], "(40 rows)\n"]).replace(",", " | "),
     "R's row names": text([NAMES, *([i, *r] for i, r in enumerate(ROWS, 1))], " ", quoting=1),
     "CRLF": text(end="\r\n"),
     "CR": text(end="\r"),

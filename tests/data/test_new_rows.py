@@ -177,3 +177,11 @@ def test_a_plain_csv_after_a_workbook(read, tmp_path):
     assert read("a,b\n1.023,1\n", path)[0] == [[1.023, 1]]
     with pytest.raises(InputError, match="decimal"):
         read("a;b\n1.023;1\n", path)
+
+
+def test_a_column_of_noughts_and_ones_may_later_be_spelled_in_words(read):
+    training = "abroad,items,fraud\n0,1,no\n1,2,yes\n,0,no\n"
+    X, _ = read("abroad,items\nTrue,1\nno,0\n2,1\n", training)
+    assert X == [[1, 1], [0, 0], [2, 1]]
+    with pytest.raises(InputError, match="column 'items': 'True' is not a plain number"):
+        read("abroad,items\nTrue,True\n", training)

@@ -195,3 +195,12 @@ def test_unix_time_is_the_time_of_the_event(name, per_second, start, save):
     rows = [[at * per_second, i % 7 + i / 1000, int(i % 4 == 0)] for i, at in enumerate(seconds)]
     save([[name, "x", "y"], *rows])
     assert start("data.csv")["cv"] == {"scheme": "time", "column": name, "folds": "5"}
+
+
+def test_a_time_with_a_blank_is_pointed_out(imbx, start, save):
+    days = [*np.datetime64("2024-01-01") + np.random.default_rng(0).integers(0, 300, 119), ""]
+    save(noise(paid=days))
+    assert start("data.csv")["cv"]["scheme"] == "stratified"
+    said = " ".join(Path("first.yaml").read_text("utf-8").replace("#", "").split())
+    assert "later rows would be fairer, but 'paid' is blank in 1 row" in said
+    assert "positives by month" in imbx("check", "first.yaml").stdout

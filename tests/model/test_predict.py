@@ -71,6 +71,8 @@ def test_a_column_that_only_the_decision_needs(fitted, predict, payments, later)
     dataset = {"costs": {"missed": "loss", "alert": 5}, "drop": ["loss"]}
     fitted(frame, dataset=dataset, metrics=["savings"])
     assert "'loss'" in predict(later, status=2)
+    over = predict(later, "--threshold", 0.1)
+    assert (over.prediction == "yes").tolist() == (over.probability >= 0.1).tolist()
     predict(later.assign(loss=later.amount * 200))
     assert "column 'loss' has drifted" in predict.stderr
     fitted(frame, dataset=dataset)

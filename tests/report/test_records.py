@@ -188,3 +188,14 @@ def test_results_with_other_splits_are_not_merged(imbx, results):
     assert "splits of b differ" in partly.stderr and ",b," not in partly.stdout
     by_time = results("a", "y", name="time", scheme="time")
     assert "differ" in figures(imbx, results("a", "x"), by_time, status=2).stderr
+
+
+def test_a_metric_whose_code_differs_is_not_merged(imbx, tmp_path):
+    for name, factor in (("one", 1), ("two", 1), ("three", 2)):
+        (tmp_path / "own.py").write_text(f"def hits(y, said): return {factor} * (y * said).sum()")
+        config = tmp_path / f"{name}.yaml"
+        config.write_text(f"dataset: wine\nmethod: {factor}-NN\nmetrics: [f1, 'own.py:hits']")
+        imbx("run", config, "--out", tmp_path)
+    imbx("table", tmp_path / "one", tmp_path / "two", "--metric", "own.py:hits")
+    told = imbx("table", tmp_path / "one", tmp_path / "three", "--metric", "own.py:hits", status=2)
+    assert "The code of own.py:hits differs" in told.stderr

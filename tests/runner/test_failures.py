@@ -88,9 +88,20 @@ def test_the_expected_time_moves_inside_a_fold(clock):
                 seen.append(expected_seconds(whole))
 
     seen = []
-    with limited_to(1), loop_of(1) as whole:
+    with limited_to(1), loop_of(1) as whole, loop_of(1, sequel=1 / 5):
         thread_map(fold, range(5))
-    assert seen == pytest.approx([120] * 50)  # five folds of 20 s, and the fit on all of them
+    # Five folds of 20 s, and the fit on all of them. One small step shows no pace.
+    assert seen == pytest.approx([None] + [120] * 49)
+
+
+def test_a_slow_start_is_not_taken_for_the_pace(clock):
+    with loop_of(1) as whole, loop_of(100) as rounds:
+        clock.seconds += 60
+        for _ in range(5):
+            clock.seconds += 1
+            rounds.step()
+            expected = expected_seconds(whole)
+    assert expected == pytest.approx(160)
 
 
 class FakeJob:

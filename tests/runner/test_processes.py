@@ -41,6 +41,25 @@ def test_no_worker_outlives_its_parent_and_finished_work_is_kept(
     assert "Reusing 2 of 10" in imbx("run", "x.yaml").stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
+@pytest.mark.parametrize("victim", ["parent", "worker"])
+def test_forked_workers_are_replaced_or_end_with_their_parent(
+    config, start, wait_until, alive, imbx, victim
+):
+    config("gamma-knn", "svm-linear", datasets=["glass", "yeast6"], cv={"repeats": 10})
+    imbx("run", "x.yaml", "--out", "alone", "--jobs", 1)
+    run = start("run", "x.yaml", "--jobs", 2)
+    wait_until(cached)
+    workers = run.children()
+    assert [worker.cmdline() for worker in workers] == [run.cmdline()] * 2
+    (run if victim == "parent" else workers[0]).kill()
+    assert run.wait(timeout=120) == (-signal.SIGKILL if victim == "parent" else 0)
+    wait_until(lambda: not any(map(alive, workers)), seconds=20)
+    if victim == "parent":
+        imbx("run", "x.yaml")
+    assert FOLDS.read_bytes() == Path("alone/x/folds.csv").read_bytes()
+
+
 @pytest.mark.parametrize("command", [["run"], ["fit", "--method", "svm", "--model", "m.imbx"]])
 def test_ctrl_c_stops_a_long_svm_fit(config, start, wait_until, command):
     endless = {"C": 1e6, "gamma": 1, "kernel": "poly"}

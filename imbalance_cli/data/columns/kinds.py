@@ -1,6 +1,7 @@
 """Deciding a column's kind and format once, and reading its cells by them."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -70,13 +71,19 @@ def _prevail(flags: list[bool], counts: np.ndarray) -> bool:
 def learn(cells: Cells, column: Column) -> tuple[Column, Floats]:
     """`column` gives the kind and what the file declares. It is returned with its format."""
     if column.kind == "number":
-        return read_numbers(cells, column)
+        column, values = read_numbers(cells, column)
+        is_flag = _all_bits(values[:SAMPLE]) and _all_bits(values)  # so a new file may say True
+        return replace(column, levels=("0", "1") * is_flag), values
     if column.kind == "date":
         return learn_dates(cells, column)
     levels, codes = learn_levels(cells, column.levels)
     if column.kind == "boolean":
         return column, read(cells, column)
     return Column(cells.name, "category", levels), np.where(codes < 0, np.nan, codes)
+
+
+def _all_bits(values: Floats) -> bool:
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 
 def read(cells: Cells, column: Column) -> Floats:

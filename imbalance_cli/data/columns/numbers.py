@@ -14,12 +14,14 @@ import pandas as pd
 from imbalance_cli.arrays import Floats
 from imbalance_cli.column import Column
 from imbalance_cli.data.columns.cells import MISSING, Cells
+from imbalance_cli.data.names import TRUTH
 
 LARGEST = 1e100  # so that sums of squares stay finite
 
 _RESCALED = ("%", "‰", "h:mm")  # without its unit, such a number is usually on another scale
 _CODES = "USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|HKD|SGD|INR|BRL|MXN|ZAR|AED|SEK|NOK|DKK|PLN|CZK|HUF"
 _CURRENCY = rf"[A-Z]{{0,3}}\$|[£¥฿₠-₿]|{_CODES}|(?:Rs|Rp|[kK]r)\.?|RM|zł|Kč"
+_CURRENCY += r"|R(?= [-\d]|$)"  # the rand; R12 and R-12 are codes
 _UNIT = r"[%‰]|°[CF]?|[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?[23]?"
 _NUMBER = re.compile(
     rf"(?:(?P<first>{_CURRENCY}) ?(?=\())?(?P<debit>\()?(?P<sign>[-+])?"
@@ -39,6 +41,7 @@ _DURATION = re.compile(
     r"-?\d+( ?days?,? \+?| ?d |\.)\d\d?:\d\d:[\d.]+|P(\d+D)?T[\d.HMS]+[HMS]|"
     r"(\d+ ?[dhms][a-z]* ?\b){2,4}"
 )
+_ACCOUNTANTS_ZERO = re.compile(rf"(?:({_CURRENCY}) ?)?-(?: ?({_CURRENCY}))?")
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -49,8 +52,8 @@ class Number(NamedTuple):
 
 def parse_number(text: str) -> Number | None:
     if not (match := _NUMBER.fullmatch(text if text.isascii() else text.translate(_TO_ASCII))):
-        if match := re.fullmatch(rf"({_CURRENCY}) ?-|- ?({_CURRENCY})", text):  # an accountant's 0
-            return _exactly(0, match[1] or match[2])
+        if text != "-" and (match := _ACCOUNTANTS_ZERO.fullmatch(text)):
+            return _exactly(0, match[2] or match[1])
         return _hours(text) or (_exactly(np.inf) if _INFINITY.fullmatch(text) else None)
     digits, exponent = match["digits"], match["exponent"] or ""
     first_sign = "-" if match["debit"] or match["late_sign"] else match["sign"]
@@ -61,9 +64,11 @@ def parse_number(text: str) -> Number | None:
         # No one groups thousands before an exponent.
         if pattern.fullmatch(digits) and (not exponent or mark in digits or digits.isdigit())
     }
-    if not readings or (match["before"] and match["after"]) or (first_sign and match["last_sign"]):
+    before, after = match["first"] or match["before"], match["after"]
+    two_units = before and after and after not in _CODES.split("|")  # $12 USD has one
+    if not readings or two_units or (first_sign and match["last_sign"]):
         return None
-    return Number(readings, match["first"] or match["before"] or match["after"] or "")
+    return Number(readings, after or before or "")
 
 
 def _hours(text: str) -> Number | None:
@@ -94,8 +99,11 @@ def read_numbers(cells: Cells, column: Column) -> tuple[Column, Floats]:
     if values is not None and not max(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST:
         return replace(column, decimal=cells.decimal), values
     filled = [text.casefold() not in MISSING for text in cells.texts]
+    truth = {word: _exactly(bit) for word, bit in TRUTH.items() if column.levels}
     parsed = [
-        parse_number(text) if isinstance(value, str) else _exactly(value)
+        (truth.get(text.casefold()) or parse_number(text))
+        if isinstance(value, str)
+        else _exactly(value)
         for value, text in zip(cells.factors[1].tolist(), cells.texts, strict=True)
     ]
     units = Counter(number.unit for number in compress(parsed, filled) if number)

@@ -22,7 +22,7 @@ from imbalance_cli.errors import InputError
 
 _SEPARATORS = "\t;|, "
 _SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": " ", "whitespace": " "}
-_NOTE = re.compile(r"^[#\x1a]|[^\W\d]{2}.* |\d [^\W\d]{3}")  # a comment, or words
+_NOTE = re.compile(r"^[#\x1a]|^\+--|[^\W\d]{2}.* |\d [^\W\d]{3}")  # a comment, a border or words
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 

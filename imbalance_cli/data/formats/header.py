@@ -1,5 +1,6 @@
 """Finding the table among a file's first rows: below any title, with or without a header."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -17,6 +18,7 @@ from imbalance_cli.errors import InputError
 from imbalance_cli.words import counted
 
 SAMPLE_ROWS = 200
+_RULE = re.compile(r"[- ]*|(?=.*(---|===))[-=+: ]+")  # a line that a database draws
 
 
 class Line(NamedTuple):
@@ -43,7 +45,7 @@ def wrong_width(file: str, row: Line, width: int, word: str = "line") -> InputEr
 
 def find_header(rows: list[Line], request: Request, file: str) -> tuple[Header, list[Line]]:
     """The header, and which of the first `rows` are data. A line of dashes is neither."""
-    if not (rows := [row for row in rows if "".join(row.cells).strip("- ")]):
+    if not (rows := [row for row in rows if not _RULE.fullmatch("".join(row.cells))]):
         raise InputError(f"{file} is empty; export it again")
     width = max(multimode(len(row.cells) for row in rows))
     check_size(0, width, file)

@@ -24,6 +24,7 @@ _RATE = 0.06  # up to 20,000 rows; larger tables bear larger steps, and need the
 _SHARE_TRIED, _MOST_TRIED = 0.3, 32  # of the features, at each level; the draw makes trees differ
 _TREES_A_ROUND = 20  # between two looks at the held-out loss
 _MOST_ROUNDS = 50  # so that the time is linear in the rows
+_USUAL_ROUNDS = 10  # on a large table; the progress bar counts on them, until there are more
 _PATIENCE = 3  # rounds without a gain, after which it stops
 _LEAST_GAIN = 5e-4  # a smaller share of the loss does not pay for the trees
 _PILOT = {"trees": 60, "depth": 4, "rate": 0.2}  # enough for the main effects, in a tenth the time
@@ -93,7 +94,7 @@ def fit_boosting(features: FeatureMaker) -> Validated:
 
     least, length, best = np.inf, 0, np.empty(0)
     tested = np.concatenate([test for _, test in parts])
-    with loop_of(_MOST_ROUNDS) as loop:
+    with loop_of(_USUAL_ROUNDS) as loop:
         for rounds in range(1, _MOST_ROUNDS + 1):
             thread_map(lambda booster: booster.grow(_TREES_A_ROUND, _DEPTH, rate), boosters)
             held_out = np.hstack([boosters[i].log_odds[test] for i, (_, test) in enumerate(parts)])
@@ -101,6 +102,7 @@ def fit_boosting(features: FeatureMaker) -> Validated:
                 least, length, best = loss, rounds, held_out
             elif rounds >= length + _PATIENCE:
                 break
+            loop.steps = min(max(_USUAL_ROUNDS, 3 * rounds // 2), _MOST_ROUNDS)
             loop.step()
 
     used = boosters[-1:] if by_time else boosters

@@ -32,10 +32,16 @@ class Fork:
             self._copy.start()
         os.close(requests)
         os.close(answers)
-        self.pid, self.kill, self.wait = self._copy.pid, self._copy.kill, self._copy.join
+        self.pid, self.kill = self._copy.pid, self._copy.kill
+        self._reaping = threading.Lock()  # of two threads that wait, only one would get the status
+
+    def wait(self) -> None:
+        with self._reaping:
+            self._copy.join()
 
     def poll(self) -> int | None:
-        return self._copy.exitcode
+        with self._reaping:
+            return self._copy.exitcode
 
     returncode = property(poll)
 
@@ -44,6 +50,7 @@ def _become_worker(
     requests: int, answers: int, environment: Mapping[str, str], inherited: Mapping[int, object]
 ) -> None:
     gc.freeze()  # the parent's objects are not ours to finalise
+    gc.set_threshold(10_000)  # the command's is for imports, and would let dead models pile up
     os.setsid()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.environ.update(environment)

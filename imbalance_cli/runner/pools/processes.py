@@ -78,7 +78,7 @@ class Process:
             with suppress(OSError):
                 if sys.platform != "win32":
                     os.killpg(self._child.pid, signal.SIGKILL)
-                self._child.kill()
+            self._child.kill()  # a fork may be too young to lead its group
             self._child.wait()
 
     def close(self) -> None:
