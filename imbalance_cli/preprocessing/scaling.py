@@ -53,11 +53,12 @@ def scale(pipeline: Pipeline, steps: Sequence[Step]) -> None:
         elif step == "unit-norm":
             pipeline.add(UnitNorm())
         elif step != "none":
-            centre, width = _moments(pipeline.X) if step == "standard" else _range(pipeline.X)
+            centre, width = moments(pipeline.X) if step == "standard" else _range(pipeline.X)
             pipeline.add(Rescale(np.where(measured, centre, 0), np.where(measured, width, 1)))
 
 
-def _moments(X: Floats) -> tuple[Floats, Floats]:
+def moments(X: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean, and its standard deviation or, if that is 0, 1."""
     # From the first row, so that a constant column has a spread of exactly 0.
     apart = X - X[0]
     shift = np.einsum("ij->j", apart) / len(X)

@@ -6,6 +6,7 @@ import numpy as np
 
 from imbalance_cli.arrays import Floats
 from imbalance_cli.preprocessing import Transform
+from imbalance_cli.preprocessing.scaling import moments
 from imbalance_cli.stored import stored
 
 _QUANTILES = 200  # a rank is then right to half a percent
@@ -21,11 +22,8 @@ class ValuesAndRanks(Transform):
 
     @classmethod
     def fit(cls, X: Floats) -> "ValuesAndRanks":
-        from sklearn.preprocessing import StandardScaler
-
         quantiles = np.quantile(X, np.linspace(0, 1, min(_QUANTILES, len(X))), axis=0).T.copy()
-        scaler = StandardScaler().fit(_with_ranks(X, quantiles))
-        return cls(quantiles, scaler.mean_, scaler.scale_)
+        return cls(quantiles, *moments(_with_ranks(X, quantiles)))
 
     def __call__(self, X: Floats) -> Floats:
         return ((_with_ranks(X, self.quantiles) - self.centre) / self.width).clip(-_FAR, _FAR)

@@ -26,7 +26,7 @@ class LocalPool:
         self._limits = threadpool_limits(1)
         # The user's code gets a new interpreter, since it may hold what a fork would break.
         built_in = all(method.thread_safe for job in jobs for method in job.methods)
-        self._forks = built_in and cores > 1 and can_fork()
+        self._forks = built_in and can_fork()
         apart = [job for job in jobs if self._forks and not self._stays_here(job)]
         with limited_to(1):
             for job in apart:  # once here, instead of once in each copy
@@ -55,7 +55,8 @@ class LocalPool:
         if job.split is None:  # it has no other work to protect, and need not hold the table twice
             return all(method.thread_safe for method in job.methods)
         # Small jobs are mostly Python, which only processes run side by side.
-        worth_a_fork = self._forks and len(job.data.problem.rows) < _ROWS_FOR_THREADS
+        small = len(job.data.problem.rows) < _ROWS_FOR_THREADS
+        worth_a_fork = small and self._forks and self.cores > 1
         return all(method.cannot_hang for method in job.methods) and not worth_a_fork
 
     def _in_thread(self, work: Work, attempt: Attempt) -> Any:
