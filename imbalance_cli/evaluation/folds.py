@@ -66,8 +66,7 @@ def predict_fold(
         began, first = time.perf_counter(), group[0].batch
         if (as_table := first.method.classifier.reads_table) not in prepared:
             transforms, training = problem.training(train, seed, as_table)
-            X = transform(transforms, problem.rows.X.take(test, axis=0))
-            queries = Queries(X, depth)
+            queries = Queries(transform(transforms, problem.rows.X.take(test, axis=0)), depth)
             if problem.shared_search and not as_table:
                 problem.shared_search.answer(batches, training, train, queries, test)
             prepared[as_table] = training, queries

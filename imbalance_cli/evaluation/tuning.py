@@ -27,10 +27,10 @@ def tune(
     spaces = {method: method.space(rows) for method in methods}
     choices = {method: Choice(space.points[0]) for method, space in spaces.items()}
     if undecided := {m: space for m, space in spaces.items() if _needs_folds(problem, m, space)}:
-        if inner := inner_splits(rows, problem.cv, inner_seed):
-            tested = rows.take(np.concatenate([test for _, test in inner]))
+        if parts := inner_splits(rows, problem.cv, inner_seed):
+            tested = rows.take(np.concatenate([test for _, test in parts]))
             goal = Goal(problem.metric, tested, problem.budget, rows)
-            parts = [(positions[train], positions[test]) for train, test in inner]
+            parts = [(positions[train], positions[test]) for train, test in parts]
             tunings = [_Tuning(problem, method, space, goal) for method, space in undecided.items()]
             choices |= _in_step(tunings, problem, parts, seed)
         else:
