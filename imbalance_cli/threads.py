@@ -98,12 +98,14 @@ def thread_map(function: Callable[[Item], Answer], items: Sequence[Item]) -> lis
     with loop_of(len(items)) as loop:
         if budget == 1:
             return [run(position) for position in range(len(items))]
-        pool = ThreadPoolExecutor(budget)
+        # This thread works too. Another in its place would hold memory of its own.
+        pool, positions = ThreadPoolExecutor(budget - 1), range(len(items))
         try:
             # scikit-learn saves and restores the process's filters, which in threads can lose them.
             with warnings.catch_warnings():
-                futures = [pool.submit(copy_context().run, run, i) for i in range(len(items))]
-                return [future.result() for future in futures]
+                futures = [pool.submit(copy_context().run, run, i) for i in positions]
+                own = {i: run(i) for i in positions if futures[i].cancel()}
+                return [own[i] if i in own else futures[i].result() for i in positions]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
