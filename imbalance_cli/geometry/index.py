@@ -78,7 +78,12 @@ def _largest_short(d: int) -> float:
     return np.floor(np.sqrt((2**31 - 1) / d))
 
 
-@compiled("reassoc")
+@compiled(inline=True)
+def _coordinate(value: float, term: int, largest: float) -> float:
+    return np.rint(min(max(value, -largest), largest)) if term == SHORT_PRODUCT else value
+
+
+@compiled("reassoc", "nsz")
 def pack(
     X: Floats, rows: Ints, weights: Floats, centre: Floats, scale: float, term: int, out: Any
 ) -> None:
@@ -87,18 +92,21 @@ def pack(
     error, largest = (d + 8) * 2.0**-23, _largest_short(d)
     signed = -scale if width == TILE and term != DIFFERENCE else scale
     for block in range(blocks):
+        # The norms come first: their loop is short, so the rows' reads from memory overlap.
         for lane in range(width):
-            row = rows[min(block * width + lane, len(rows) - 1)]
-            norm, pair = 0.0, 0
+            row, norm = rows[min(block * width + lane, len(rows) - 1)], 0.0
             for j in range(d):
-                value = (X[row, j] - centre[j]) * signed
-                if term == SHORT_PRODUCT:
-                    value = np.rint(min(max(value, -largest), largest))
-                    pair = pair | int(value) << 16 if j % 2 else int(value) & 0xFFFF
-                    out[block, j // 2, lane] = np.int32(pair).view(np.float32)
-                else:
-                    out[block, j, lane] = value
+                value = _coordinate((X[row, j] - centre[j]) * signed, term, largest)
                 norm += abs(value) if term == DIFFERENCE else value * value
             offset = -error * norm if term == DIFFERENCE else (1 - error) * norm / 2
             out[block, lines - 2, lane] = offset - _UNDERFLOW if width == PANEL else -offset
             out[block, lines - 1, lane] = 1 / weights[row] if width == PANEL else -np.inf
+        for lane in range(width):
+            row, pair = rows[min(block * width + lane, len(rows) - 1)], 0
+            for j in range(d):
+                value = _coordinate((X[row, j] - centre[j]) * signed, term, largest)
+                if term == SHORT_PRODUCT:
+                    pair = pair | int(value) << 16 if j % 2 else int(value) & 0xFFFF
+                    out[block, j // 2, lane] = np.int32(pair).view(np.float32)
+                else:
+                    out[block, j, lane] = value

@@ -67,7 +67,7 @@ class Shortlists:
         return found
 
     def _search(self, rows: Ints) -> tuple[Ints, Floats]:
-        queries, radii = Queries(self._table.X[rows]), np.full(len(rows), np.inf)
+        queries, radii = Queries(self._table.X[rows], dense=True), np.full(len(rows), np.inf)
         if self._length >= _LONG_LIST:  # a guess at the radius spares most of the insertions
             radii = self._sample.nearest(queries, _SAMPLED_IN_A_LIST + 1).distances[:, -1]
         found = self._table.nearest_between(queries, self._length, 0, radii)

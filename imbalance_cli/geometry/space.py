@@ -38,12 +38,13 @@ class Neighbours(NamedTuple):
 class Queries:
     """Rows to classify. They remember their searches, so that one serves every method.
 
-    `depth` is the largest k that will be asked for, where that is known.
+    `depth` is the largest k that will be asked for, where that is known. `dense` queries lie as
+    close together as the rows, so that more of them can walk the tree as one group.
     """
 
-    def __init__(self, X: Floats, depth: int = 1) -> None:
+    def __init__(self, X: Floats, depth: int = 1, dense: bool = False) -> None:
         self.X = np.require(X, np.float64, ["C", "W"])
-        self.depth = depth
+        self.depth, self.dense = depth, dense
         self.found: WeakKeyDictionary[Points, Neighbours] = WeakKeyDictionary()
 
     @cached_property
@@ -124,7 +125,7 @@ class Points:
         if queries.X.shape[1] != self.X.shape[1]:
             raise ValueError(f"{queries.X.shape[1]} features, where {self.X.shape[1]} are needed")
 
-        leaf, group = _block_sizes(*self.X.shape)
+        leaf, group = _block_sizes(*self.X.shape, queries.dense)
         depth = _depth(len(self), leaf) if count >= _QUERIES_FOR_A_TREE else 0
         # Sorting the queries takes longer than a search of a few leaves.
         order = queries.by_locality if depth > 1 else np.arange(count)
@@ -175,13 +176,13 @@ def _distinct(X: Floats) -> tuple[Ints, Ints]:
     return np.unique(rows, return_index=True, return_inverse=True)[1:]
 
 
-def _block_sizes(rows: int, features: int) -> tuple[int, int]:
+def _block_sizes(rows: int, features: int, dense: bool) -> tuple[int, int]:
     """The rows in a leaf, and the queries in a group.
 
     In more dimensions a tree passes over less, and the filter gains from longer runs.
     """
     growth = max(1, min(features // 7, 4, rows // 4096))
-    return 128 * 2 ** (growth - 1), 8 * TILE * growth
+    return 128 * 2 ** (growth - 1), 8 * TILE * (growth**2 if dense else growth)
 
 
 def _depth(rows: int, leaf: int) -> int:
