@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+import pyarrow
 
 from imbalance_cli.config.schema import CV, DatasetSpec
 from imbalance_cli.data.columns.categories import learn_levels
@@ -37,6 +38,7 @@ def load_table(spec: DatasetSpec, base: Path, cv: CV, frame: Any = None) -> list
     costs, per_row = learn_costs(spec.costs, features.numbers, len(features.table), notices)
     left_out, merged = features.left_out, {name: m for name, m in features.merged.items() if m}
     del table, features  # the texts are larger than the numbers, which are about to be copied
+    pyarrow.default_memory_pool().release_unused()
     options = {k: v for k, v in msgspec.to_builtins(spec.read).items() if v not in (None, ())}
     layout = header.names, target, header.named, options, header.separator
     reading = Reading(tuple(found), *layout, time=time, **costs)

@@ -74,7 +74,7 @@ class Source:
         found = chardet.detect(sample, include_encodings=[*_UNICODE, "cp1252"])["encoding"] or ""
         name = found if sample and found.lower().startswith("utf") else usual
         plain = not (sample or self.stated_encoding or self.code_page)
-        return "utf-8-sig" if plain or name == "utf-8" else name
+        return "utf-8" if plain else "utf-8-sig" if name == "utf-8" else name
 
     def open(self) -> TextIO:
         """The text, with every kind of line end as a newline."""
