@@ -74,7 +74,7 @@ def neighbours() -> Iterator[Result]:
         wild = X.copy()
         wild[where] = 1e12
         with TemporaryDirectory() as folder:
-            seconds = _contest(folder, wild, y, "γkNN").ours.seconds
+            seconds = _contest(folder, wild, y, "γkNN").imbx(2).seconds
         yield Result(f"The same with {what}", "imbx without them", seconds, ours.seconds, 1 / 1.5)
 
 

@@ -210,15 +210,21 @@ def scan(index: Any, Q: Floats, queries: Ints, floors: Floats, scratch: Any, fou
 
 
 @compiled()
-def pick(index: Any, Q: Floats, candidates: Ints, floors: Floats, scratch: Any, found: Any) -> None:
-    """As `scan`, among each query's own `candidates` alone. A -1 stands for none."""
+def pick(
+    index: Any, Q: Floats, lists: Ints, enough: Floats, floors: Floats, scratch: Any, found: Any
+) -> None:
+    """As `scan`, among each query's own `lists` alone, until its reach is short `enough`."""
     group = scratch.stack[:1]
     for query in range(len(Q)):
         group[0], scratch.reaches[0], waiting = query, np.inf, 0
-        for row in candidates[query]:
-            scratch.passed[waiting, 0], scratch.passed[waiting, 1] = 0, row
-            waiting += row >= 0
-            if waiting == _BATCH:
-                _measure(index, Q, group, floors, scratch, waiting, found)
-                waiting = 0
-        _measure(index, Q, group, floors, scratch, waiting, found)
+        for stage, candidates in enumerate(lists[query]):
+            for row in candidates:
+                scratch.passed[waiting, 0], scratch.passed[waiting, 1] = 0, row
+                waiting += row >= 0
+                if waiting == _BATCH:
+                    _measure(index, Q, group, floors, scratch, waiting, found)
+                    waiting = 0
+            _measure(index, Q, group, floors, scratch, waiting, found)
+            if scratch.reaches[0] < enough[query, stage]:
+                break
+            waiting = 0

@@ -6,6 +6,7 @@ least R away in the whole table, so in the fold it is at least s·R − 2e away.
 the shortlist is nearer than that, the answer is certain. The other queries are searched as usual.
 """
 
+import math
 from threading import Lock
 
 import numpy as np
@@ -30,11 +31,13 @@ class Shortlists:
         squeezed = _squeezed_columns(X)
         self._width, self._columns = X.shape[1], np.flatnonzero(~squeezed)
         # A fold may give weight to a column that is left out here, and so needs more to pick from.
-        self._length = length * min(1 + int(squeezed.sum()), _MOST_TIMES_LONGER)
+        # It reads a list in stages, and stops at the first that makes its answer certain.
+        self._shape = min(1 + int(squeezed.sum()), _MOST_TIMES_LONGER), length
+        self._length = math.prod(self._shape)
         self._table = Points(X.take(self._columns, axis=1))
         self._sample = Points(self._table.X[:: 1 + self._length // _SAMPLED_IN_A_LIST])
-        self._lists = np.empty((len(X), self._length), np.int32)
-        self._radii = np.full(len(X), np.nan)  # the distance to the last row on each list
+        self._lists = np.empty((len(X), *self._shape), np.int32)
+        self._radii = np.full(self._lists.shape[:2], np.nan)  # to the last row of each stage
         order = Queries(self._table.X).by_locality
         self._parts = [(order[i : i + _PART], Lock()) for i in range(0, len(X), _PART)]
 
@@ -48,13 +51,13 @@ class Shortlists:
         if Q.shape[1] != self._width:  # this fold lacks a rare category
             return None
         stretch, error = self._compare((points.X, at), (Q, asked))
-        place = np.full(len(self._table) + 1, -1)  # the last is for the -1 of a short list
+        place = np.full(len(self._table) + 1, -1, np.int32)  # the last is for a short list's -1
         place[at] = np.arange(len(at))
 
         def attempt(Q: Floats, lists: Array, radii: Floats) -> tuple[Neighbours, Ints]:
-            found = points.nearest_among(Queries(Q), k, place[lists])
-            certain = found.distances[:, -1] * _MARGIN < stretch * radii - 2 * error
-            return found, np.flatnonzero(~certain)
+            enough = (stretch * radii - 2 * error) / _MARGIN
+            found = points.nearest_among(Queries(Q), k, place[lists], enough)
+            return found, np.flatnonzero(~(found.distances[:, -1] < enough[:, -1]))
 
         if np.isnan(self._radii).all():
             some = slice(None, None, max(1, len(Q) // _TRIAL))
@@ -71,7 +74,8 @@ class Shortlists:
         if self._length >= _LONG_LIST:  # a guess at the radius spares most of the insertions
             radii = self._sample.nearest(queries, _SAMPLED_IN_A_LIST + 1).distances[:, -1]
         found = self._table.nearest_between(queries, self._length, 0, radii)
-        return found.rows, found.distances[:, -1]
+        shape = len(rows), *self._shape
+        return found.rows.reshape(shape), found.distances.reshape(shape)[:, :, -1]
 
     def _make_lists(self) -> None:
         """Each thread first takes the parts that no other has, and then waits for the rest."""
@@ -79,7 +83,7 @@ class Shortlists:
             for rows, lock in self._parts:
                 if lock.acquire(blocking=wait):
                     try:
-                        if np.isnan(self._radii[rows[0]]):
+                        if np.isnan(self._radii[rows[0], 0]):
                             self._lists[rows], self._radii[rows] = self._search(rows)
                     finally:
                         lock.release()

@@ -15,6 +15,8 @@ def table(kind, rng):
         return rng.standard_t(3, X.shape)
     if kind == "ties":
         return rng.integers(0, 4, X.shape).astype(float)
+    if kind == "ties and wild cells":
+        X, kind = rng.integers(0, 4, X.shape).astype(float), "wild cells"
     if kind == "offset":
         X[:, 0] += 1.7e9
     wild = {"wild rows": np.s_[::400], "wild column": np.s_[::400, 2], "wild cell": np.s_[7, 2]}
@@ -39,7 +41,7 @@ def assert_as_own_search(found, X, train, test):
 
 @pytest.mark.parametrize(
     "kind",
-    ["normal", "heavy tails", "ties", "offset"]
+    ["normal", "heavy tails", "ties", "ties and wild cells", "offset"]
     + [f"wild {part}" for part in ("rows", "column", "cell", "cells")],
 )
 def test_folds_in_threads_get_the_answers_of_their_own_searches(kind):
