@@ -211,7 +211,7 @@ def scan(index: Any, Q: Floats, queries: Ints, floors: Floats, scratch: Any, fou
 
 @compiled()
 def pick(
-    index: Any, Q: Floats, lists: Ints, enough: Floats, floors: Floats, scratch: Any, found: Any
+    index: Any, Q: Floats, lists: Any, enough: Floats, floors: Floats, scratch: Any, found: Any
 ) -> None:
     """As `scan`, among each query's own `lists` alone, until its reach is short `enough`."""
     group = scratch.stack[:1]

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from imbalance_cli.arrays import Floats, Ints
+from imbalance_cli.arrays import Array, Floats, Ints
 from imbalance_cli.geometry.index import Index, build_index
 from imbalance_cli.geometry.scan import pick, scan, scratch_for
 from imbalance_cli.geometry.tile import TILE
@@ -107,7 +107,7 @@ class Points:
             return Neighbours._make(part[kind] for part in found)
         return self._search(queries, k, bounds)
 
-    def nearest_among(self, queries: Queries, k: int, lists: Ints, enough: Floats) -> Neighbours:
+    def nearest_among(self, queries: Queries, k: int, lists: Array, enough: Floats) -> Neighbours:
         """The k nearest rows on each query's own `lists`, in which -1 stands for none.
 
         A query's later lists are passed over once its k-th is nearer than `enough` for a list.
@@ -129,7 +129,7 @@ class Points:
         if queries.X.shape[1] != self.X.shape[1]:
             raise ValueError(f"{queries.X.shape[1]} features, where {self.X.shape[1]} are needed")
 
-        leaf, group = _block_sizes(*self.X.shape, queries.dense)
+        leaf, group = _block_sizes(len(self), self.X.shape[1], queries.dense)
         depth = _depth(len(self), leaf) if count >= _QUERIES_FOR_A_TREE else 0
         # Sorting the queries takes longer than a search of a few leaves.
         order = queries.by_locality if depth > 1 else np.arange(count)
