@@ -211,13 +211,14 @@ def scan(index: Any, Q: Floats, queries: Ints, floors: Floats, scratch: Any, fou
 
 @compiled()
 def pick(
-    index: Any, Q: Floats, lists: Any, enough: Floats, floors: Floats, scratch: Any, found: Any
+    index: Any, Q: Floats, stages: Any, enough: Floats, floors: Floats, scratch: Any, found: Any
 ) -> None:
-    """As `scan`, among each query's own `lists` alone, until its reach is short `enough`."""
+    """As `scan`, among each query's own candidates alone; see `Points.nearest_among`."""
     group = scratch.stack[:1]
     for query in range(len(Q)):
-        group[0], scratch.reaches[0], waiting = query, np.inf, 0
-        for stage, candidates in enumerate(lists[query]):
+        group[0], scratch.reaches[0] = query, np.inf
+        for stage, candidates in enumerate(stages[query]):
+            waiting = 0
             for row in candidates:
                 scratch.passed[waiting, 0], scratch.passed[waiting, 1] = 0, row
                 waiting += row >= 0
@@ -227,4 +228,3 @@ def pick(
             _measure(index, Q, group, floors, scratch, waiting, found)
             if scratch.reaches[0] < enough[query, stage]:
                 break
-            waiting = 0

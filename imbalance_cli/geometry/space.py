@@ -107,17 +107,18 @@ class Points:
             return Neighbours._make(part[kind] for part in found)
         return self._search(queries, k, bounds)
 
-    def nearest_among(self, queries: Queries, k: int, lists: Array, enough: Floats) -> Neighbours:
-        """The k nearest rows on each query's own `lists`, in which -1 stands for none.
+    def nearest_among(self, queries: Queries, k: int, stages: Array, enough: Floats) -> Neighbours:
+        """The k nearest of each query's own candidates, in which -1 stands for none.
 
-        A query's later lists are passed over once its k-th is nearer than `enough` for a list.
+        `stages` is (queries, stages, candidates). A query stops after the first stage that leaves
+        its k-th nearer than `enough`, which is (queries, stages).
         """
         Q = (queries.directions if self.distance == "cosine" else queries).X
         # No row is filtered, so none but the first is laid out.
         index = self._new_index(self.X[:1], 0)._replace(X=self.X)
         found = Neighbours.blank(len(Q), k)
         gaps, floors = np.maximum(enough, 0) ** self._power, np.zeros(len(Q))
-        pick(index, Q, lists, gaps, floors, scratch_for(index, TILE), tuple(found))
+        pick(index, Q, stages, gaps, floors, scratch_for(index, TILE), tuple(found))
         return self._as_distances(found)
 
     def _search(self, queries: Queries, k: int, bounds: Floats) -> Neighbours:

@@ -71,10 +71,11 @@ class Source:
             blocks = iter(lambda: stream.read(1 << 16) + stream.readline(MAX_LINE), b"")
             telling = (block for block in blocks if not block.isascii() or b"\0" in block[:2])
             sample = b"" if self.stated_encoding else next(telling, b"")
+        if not (sample or self.stated_encoding or self.code_page):
+            return "utf-8"  # all ASCII; "utf-8-sig" would read it more slowly
         found = chardet.detect(sample, include_encodings=[*_UNICODE, "cp1252"])["encoding"] or ""
         name = found if sample and found.lower().startswith("utf") else usual
-        plain = not (sample or self.stated_encoding or self.code_page)
-        return "utf-8" if plain else "utf-8-sig" if name == "utf-8" else name
+        return "utf-8-sig" if name == "utf-8" else name
 
     def open(self) -> TextIO:
         """The text, with every kind of line end as a newline."""
